@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.25)
+project(contactnet VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CONTACTNET_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CONTACTNET_WERROR "Treat compiler warnings as errors" OFF)
+option(CONTACTNET_CUDA "Build the CUDA back end if the toolkit and cuDNN are found" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(fmt REQUIRED)
+find_package(gemmi REQUIRED)
+find_package(HighFive REQUIRED)
+find_package(hwy REQUIRED)
+find_package(libzip REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenBLAS REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(contactnet_warnings INTERFACE)
+target_compile_options(contactnet_warnings INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+    $<$<BOOL:${CONTACTNET_WERROR}>:-Werror>>)
+
+# Headers are included as <contactnet/FOLDER/NAME.hpp> here and after installation alike.
+set(CONTACTNET_FOLDERS core kernels layers data models train)
+set(CONTACTNET_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${CONTACTNET_INCLUDE_DIR}/contactnet)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/contactnet.hpp
+  ${CONTACTNET_INCLUDE_DIR}/contactnet/contactnet.hpp SYMBOLIC)
+
+add_library(contactnet SHARED)
+add_library(contactnet::contactnet ALIAS contactnet)
+target_compile_features(contactnet PUBLIC cxx_std_20)
+target_include_directories(contactnet PUBLIC $<BUILD_INTERFACE:${CONTACTNET_INCLUDE_DIR}>)
+target_compile_options(contactnet PRIVATE -fno-semantic-interposition -fno-math-errno)
+target_link_libraries(contactnet PRIVATE
+  $<BUILD_INTERFACE:contactnet_warnings> fmt::fmt gemmi::gemmi_cpp HighFive::HighFive hwy::hwy
+  libzip::zip nlohmann_json::nlohmann_json OpenBLAS::OpenBLAS OpenMP::OpenMP_CXX Threads::Threads
+  yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
+set_source_files_properties(core/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS CONTACTNET_VERSION="${PROJECT_VERSION}")
+
+foreach(folder IN LISTS CONTACTNET_FOLDERS)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${CONTACTNET_INCLUDE_DIR}/contactnet/${folder}
+    SYMBOLIC)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/kernels/cuda/[^/]*$")
+  target_sources(contactnet PRIVATE ${sources})
+endforeach()
+
+add_subdirectory(apps)
+if(CONTACTNET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

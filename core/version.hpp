@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace contactnet {
+
+/// The library's version, as MAJOR.MINOR.PATCH.
+std::string_view version();
+
+}  // namespace contactnet

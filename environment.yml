@@ -1,0 +1,23 @@
+# Everything the build needs except CUDA and cuDNN, which are used when the machine has them.
+name: contactnet
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx_linux-64=14
+  - gxx=14
+  - cmake>=3.25
+  - ninja
+  - catch2>=3.5
+  - cli11>=2.4
+  - fmt>=11
+  - gemmi>=0.7
+  - hdf5=*=nompi*
+  - highfive
+  - indicators
+  - libhwy>=1.2
+  - libzip
+  - nlohmann_json
+  - openblas=*=openmp*
+  - yaml-cpp
+  - zlib

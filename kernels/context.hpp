@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <contactnet/core/memory.hpp>
+#include <contactnet/core/observer.hpp>
+#include <contactnet/kernels/backend.hpp>
+
+namespace contactnet {
+
+struct ContextOptions {
+  /// "auto" (a GPU if one can be used), "cpu", "cuda" or "cuda:N".
+  std::string device = "auto";
+  /// 0 takes every CPU that the process may run on.
+  int threads = 0;
+  Observer observer;
+};
+
+/// Where work runs: a device with its memory and kernels, and the caller's callbacks. Threads may
+/// share a CPU context; they must take turns on a GPU one.
+class Context {
+ public:
+  explicit Context(const ContextOptions& options = {});
+
+  Device device() const { return backend_->memory().device(); }
+  std::string device_name() const { return backend_->name(); }
+  int threads() const { return threads_; }
+  const Observer& observer() const { return observer_; }
+  Memory& memory() const { return backend_->memory(); }
+  NetworkKernels& network() const { return backend_->network(); }
+  AlignmentKernels& alignment() const { return backend_->alignment(); }
+  void synchronise() const { backend_->synchronise(); }
+
+ private:
+  int threads_;
+  Observer observer_;
+  std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace contactnet

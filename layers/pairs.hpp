@@ -1,0 +1,37 @@
+#pragma once
+
+#include <contactnet/layers/layer.hpp>
+
+namespace contactnet {
+
+/// Sequence to pairs, [N, 1, L, 2C] to [N, L, L, C]: result(i, j, c) = x(i, c) + x(j, C + c).
+/// After a 1x1 convolution it equals that convolution of both residues' joined features, without
+/// the joined tensor ever existing.
+class OuterSum final : public Layer {
+ public:
+  std::string_view kind() const override { return "outer_sum"; }
+  int64_t output_channels(std::span<const int64_t> inputs) const override;
+  Tensor forward(LayerCall& call) const override;
+  void backward(const LayerCall& call, const LayerGradients& gradients) const override;
+};
+
+/// The mean of (i, j) and (j, i).
+class Symmetrise final : public Layer {
+ public:
+  std::string_view kind() const override { return "symmetrise"; }
+  int64_t output_channels(std::span<const int64_t> inputs) const override;
+  Tensor forward(LayerCall& call) const override;
+  void backward(const LayerCall& call, const LayerGradients& gradients) const override;
+};
+
+/// Spreads features along a graph's edges: result(i) = sum over j of edges(i, j) x(j). Inputs are
+/// x [N, 1, L, C] and edges [N, L, L, 1]. Followed by a 1x1 convolution it is a graph convolution.
+class Propagate final : public Layer {
+ public:
+  std::string_view kind() const override { return "propagate"; }
+  int64_t output_channels(std::span<const int64_t> inputs) const override;
+  Tensor forward(LayerCall& call) const override;
+  void backward(const LayerCall& call, const LayerGradients& gradients) const override;
+};
+
+}  // namespace contactnet

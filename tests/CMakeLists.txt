@@ -1,0 +1,22 @@
+find_package(Catch2 3 REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(contactnet_test_support STATIC ${support_sources})
+target_include_directories(contactnet_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(contactnet_test_support PUBLIC -O1)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  CONTACTNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(contactnet_test_support
+  PUBLIC contactnet contactnet_warnings Catch2::Catch2WithMain fmt::fmt
+    nlohmann_json::nlohmann_json)
+
+# One program a folder: test_core, test_kernels, ...
+foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE contactnet_test_support)
+    add_test(NAME ${folder} COMMAND test_${folder})
+    set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 4)
+  endif()
+endforeach()

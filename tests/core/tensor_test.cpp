@@ -1,0 +1,38 @@
+#include <catch2/catch_test_macros.hpp>
+#include <vector>
+
+#include <contactnet/core/error.hpp>
+#include <contactnet/core/memory.hpp>
+#include <contactnet/core/tensor.hpp>
+
+namespace contactnet {
+
+TEST_CASE("views share a tensor's storage and stay inside it") {
+  const Tensor tensor = Tensor::from({3, 2}, std::vector<float>{1, 2, 3, 4, 5, 6});
+  tensor.slice(1, 2).reshaped({4}).values()[3] = 9;
+  CHECK(tensor.values()[5] == 9);
+  CHECK(tensor.dim(-1) == 2);
+  CHECK_THROWS_AS(tensor.slice(2, 2), Error);
+  CHECK_THROWS_AS(tensor.reshaped({5}), Error);
+  CHECK_THROWS_AS(tensor.dim(2), Error);
+}
+
+TEST_CASE("sizes are 64-bit, and overflow is refused") {
+  CHECK(element_count({2500, 2500, 441}) == 2'756'250'000);
+  CHECK_THROWS_AS(element_count({int64_t{1} << 40, int64_t{1} << 40}), Error);
+  CHECK_THROWS_AS(element_count({-1}), Error);
+}
+
+TEST_CASE("memory reuses freed blocks, and its tensors may outlive it") {
+  Tensor survivor;
+  {
+    Memory memory(make_host_allocator());
+    const float* first = memory.empty({1000}).data();
+    CHECK(memory.empty({900}).data() == first);
+    survivor = memory.zeros({1000});
+    CHECK(memory.peak() == 4000);
+  }
+  CHECK(survivor.values()[999] == 0);
+}
+
+}  // namespace contactnet

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <contactnet/kernels/context.hpp>
+
+namespace contactnet::test {
+
+/// Call once at the top of a test: its body then runs on the CPU and again on the GPU, and that
+/// second run is reported as skipped where there is no GPU. Tag such tests [device].
+Context each_device();
+
+Context cpu_context(int threads = 0);
+
+}  // namespace contactnet::test
