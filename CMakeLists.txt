@@ -41,10 +41,11 @@ add_library(contactnet SHARED)
 add_library(contactnet::contactnet ALIAS contactnet)
 target_compile_features(contactnet PUBLIC cxx_std_20)
 target_include_directories(contactnet PUBLIC $<BUILD_INTERFACE:${CONTACTNET_INCLUDE_DIR}>)
+target_include_directories(contactnet SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_compile_options(contactnet PRIVATE -fno-semantic-interposition -fno-math-errno)
 target_link_libraries(contactnet PRIVATE
   $<BUILD_INTERFACE:contactnet_warnings> fmt::fmt gemmi::gemmi_cpp HighFive::HighFive hwy::hwy
-  libzip::zip nlohmann_json::nlohmann_json OpenBLAS::OpenBLAS OpenMP::OpenMP_CXX Threads::Threads
+  libzip::zip nlohmann_json::nlohmann_json ${OpenBLAS_LIBRARIES} OpenMP::OpenMP_CXX Threads::Threads
   yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS CONTACTNET_VERSION="${PROJECT_VERSION}")

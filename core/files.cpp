@@ -70,7 +70,7 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
 void write_file(const fs::path& path, std::string_view bytes) {
   replace_file(path, [&](const fs::path& temporary) {
     std::ofstream file(temporary, std::ios::binary);
-    file.write(bytes.data(), std::ssize(bytes));
+    file << bytes;
     file.close();
     if (!file) fail_to_write(path, errno);
   });
