@@ -20,3 +20,5 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps)
     set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 4)
   endif()
 endforeach()
+
+add_subdirectory(bench)

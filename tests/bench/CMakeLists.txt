@@ -1,0 +1,7 @@
+# Each NAME.cpp is the program bench_NAME.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE contactnet_app_common)
+endforeach()
