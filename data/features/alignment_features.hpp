@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include <contactnet/core/tensor.hpp>
+#include <contactnet/data/alignment.hpp>
+#include <contactnet/data/features/precision.hpp>
+#include <contactnet/kernels/context.hpp>
+
+namespace contactnet {
+
+/// All but `mi` end with the average-product correction.
+enum class CouplingMethod { plmdca, mfdca, precision, mi, mi_apc };
+
+/// What can be computed from one alignment. The encoded rows, their weights and the pair
+/// statistics are made when first needed and then shared; other results are computed on each call,
+/// so keep them. Tensors are float32, on the host unless stated. The context and the alignment must
+/// outlive this object, which serves one thread at a time.
+class AlignmentFeatures {
+ public:
+  AlignmentFeatures(const Context& context, const Alignment& alignment);
+  AlignmentFeatures(const Context& context, Alignment&& alignment) = delete;
+
+  /// For each row, 1 / (rows that agree with it in more than 80% of the columns).
+  std::span<const float> weights();
+  /// The sum of the weights.
+  double neff();
+
+  /// [1, L, L, 441] on the device. Channel 21 a + b at (i, j) is entry [ia, jb].
+  Tensor precision();
+  /// [L, L], symmetric with a zero diagonal.
+  Tensor couplings(CouplingMethod method);
+  /// [L, L]: the mean contact energy of the residue pairs at two columns.
+  Tensor potential();
+  /// [L, 20] log-odds on PSI-BLAST's scale, in the order of state_letters without the gap.
+  Tensor pssm() const;
+
+ private:
+  enum class Weighting { identity_80, identity_70, identity_62 };
+
+  void weigh_rows();
+  WeightedRows rows(Weighting weighting);
+  void gather_pair_statistics();
+
+  const Context& context_;
+  const Alignment& alignment_;
+  Tensor states_;
+  /// [3, N] on the host, in the order of Weighting.
+  Tensor weights_;
+  Tensor information_;
+  Tensor potential_;
+};
+
+/// Subtracts (mean of row i)(mean of row j) / (overall mean) from a symmetric host matrix. The
+/// diagonal is left out of the means, and is zero in the result.
+Tensor average_product_corrected(const Tensor& matrix);
+
+enum class Feature { weights, precision, plmdca, mfdca, pair_statistics, pssm };
+
+/// The feature that a method rests on.
+Feature feature_behind(CouplingMethod method);
+
+/// The most memory that computing a feature takes, its result included and the alignment not. From
+/// sizes alone every column is taken to hold as many states as its depth allows; the alignment
+/// itself gives a closer figure.
+int64_t peak_bytes(Feature feature, int64_t length, int64_t depth);
+int64_t peak_bytes(Feature feature, const Alignment& alignment);
+
+}  // namespace contactnet

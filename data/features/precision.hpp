@@ -1,0 +1,20 @@
+#pragma once
+
+// Uses of a precision matrix, float32 [1, L, L, 441] on the host or the context's device.
+
+#include <contactnet/core/tensor.hpp>
+#include <contactnet/kernels/context.hpp>
+
+namespace contactnet {
+
+/// Host [L, L]: the Frobenius norm of each block's 20 x 20 amino-acid part; zero on the diagonal.
+Tensor precision_norms(const Context& context, const Tensor& precision);
+
+/// Host [L, 21]: the entries [ia, ia].
+Tensor precision_diagonal(const Context& context, const Tensor& precision);
+
+/// To and from [441, L, L], as `.npy` files hold it. Host tensors in and out.
+Tensor precision_to_file_layout(const Tensor& precision);
+Tensor precision_from_file_layout(const Tensor& channels);
+
+}  // namespace contactnet
