@@ -1,0 +1,14 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace contactnet::app {
+
+// Each adds one subcommand, and lives in the file of that name.
+
+void add_evaluate_command(CLI::App& app);
+void add_convert_command(CLI::App& app);
+void add_inspect_command(CLI::App& app);
+void add_plot_command(CLI::App& app);
+
+}  // namespace contactnet::app

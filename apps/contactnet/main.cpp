@@ -1,0 +1,10 @@
+#include "apps/common/program.hpp"
+#include "apps/contactnet/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace contactnet::app;
+  return run_program("contactnet", argc, argv, [](CLI::App& app) {
+    app.description("Work with protein alignments, contact maps and structures.");
+    app.require_subcommand(1);
+  });
+}

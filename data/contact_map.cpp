@@ -1,0 +1,84 @@
+#include <contactnet/data/contact_map.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include <contactnet/core/error.hpp>
+#include <contactnet/data/formats/residues.hpp>
+
+namespace contactnet {
+
+ContactMap map_from_matrix(const Tensor& matrix) {
+  if (matrix.shape().size() != 2 || matrix.dim(0) != matrix.dim(1)) {
+    throw InputError(fmt::format("a map must be square, not {}", to_string(matrix.shape())));
+  }
+  const int64_t length = matrix.dim(0);
+  const std::span<const float> values = matrix.values();
+  ContactMap map{.length = length};
+  map.contacts.reserve(length * (length - 1) / 2);
+  for (int i = 0; i < length; ++i) {
+    for (int j = i + 1; j < length; ++j) {
+      map.contacts.push_back({i, j, values[i * length + j] / 2 + values[j * length + i] / 2});
+    }
+  }
+  return map;
+}
+
+Tensor matrix_from_map(const ContactMap& map) {
+  float lowest = 0;
+  for (const Contact& contact : map.contacts) lowest = std::min(lowest, contact.score);
+  const int64_t length = map.length;
+  Tensor matrix = Tensor::filled({length, length}, 2 * lowest);
+  const std::span<float> values = matrix.values();
+  for (int64_t i = 0; i < length; ++i) values[i * length + i] = 0;
+  for (const auto& [i, j, score] : map.contacts) {
+    values[i * length + j] = values[j * length + i] = score;
+  }
+  return matrix;
+}
+
+std::vector<Contact> top_contacts(const ContactMap& map, int64_t count, int separation) {
+  const auto ranks_before = [](const Contact& a, const Contact& b) {
+    return std::tie(b.score, a.i, a.j) < std::tie(a.score, b.i, b.j);
+  };
+  count = std::min(count, std::ssize(map.contacts));
+  if (count <= 0) return {};
+  // Once `best` has been cut back to `count`, its worst pair turns most of the rest away.
+  std::vector<Contact> best;
+  float threshold = -INFINITY;
+  const auto cut_back = [&] {
+    std::ranges::nth_element(best, best.begin() + count - 1, ranks_before);
+    best.resize(count);
+    threshold = best.back().score;
+  };
+  for (const Contact& contact : map.contacts) {
+    if (!(contact.score >= threshold) || contact.j - contact.i < separation) continue;
+    best.push_back(contact);
+    if (std::ssize(best) == 2 * count) cut_back();
+  }
+  if (std::ssize(best) > count) cut_back();
+  std::ranges::sort(best, ranks_before);
+  return best;
+}
+
+void check_map(const ContactMap& map, const Query& query) {
+  if (const auto difference = first_difference(map.sequence, map.length, query)) {
+    throw InputError("the map is of another sequence: " + *difference);
+  }
+  if (map.length > max_length) throw InputError(too_long(map.length));
+  std::vector<bool> seen(map.length * map.length);
+  for (const auto& [i, j, score] : map.contacts) {
+    const auto refuse = [&](std::string_view cause) {
+      throw InputError(fmt::format("the map's pair ({}, {}), counted from 0, {}", i, j, cause));
+    };
+    if (i < 0 || i >= j || j >= map.length) refuse("breaks the rule 0 <= i < j < length");
+    if (!std::isfinite(score)) refuse("has a score that is not finite");
+    if (seen[i * map.length + j]) refuse("is listed twice");
+    seen[i * map.length + j] = true;
+  }
+}
+
+}  // namespace contactnet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace contactnet {
+
+/// One target. Paths are resolved against the manifest's folder, and empty where it gives none.
+struct ManifestRow {
+  /// Unique, and safe as a file name.
+  std::string id;
+  std::filesystem::path msa;
+  std::filesystem::path native;
+  std::vector<std::filesystem::path> contacts;
+  /// The native structure's chain; the best match if empty.
+  std::string chain;
+
+  /// Predicted profiles, which are inputs.
+  std::filesystem::path pssm;
+  std::filesystem::path ss;
+  std::filesystem::path acc;
+
+  /// Observed states, which are training targets and never inputs.
+  std::filesystem::path ss_labels;
+  std::filesystem::path acc_labels;
+
+  /// Related targets share one; the id if none is given.
+  std::string cluster;
+};
+
+/// Reads a table with a header, separated by tabs, commas or semicolons, whose columns are named
+/// as the members above. Needs `id` and the `required` columns, filled in every row; ignores
+/// unknown ones. Does not open the files it names. Throws InputError.
+std::vector<ManifestRow> read_manifest(const std::filesystem::path& path,
+                                       const std::vector<std::string>& required = {"msa"});
+
+}  // namespace contactnet
