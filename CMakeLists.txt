@@ -58,6 +58,11 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS)
   target_sources(contactnet PRIVATE ${sources})
 endforeach()
 
+# The library finds its weights at ../share/contactnet/weights, here and once installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/contactnet)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/weights ${PROJECT_BINARY_DIR}/share/contactnet/weights
+  SYMBOLIC)
+
 add_subdirectory(apps)
 if(CONTACTNET_TESTS)
   enable_testing()

@@ -1,17 +1,108 @@
 #include <contactnet/core/resources.hpp>
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <omp.h>
-#include <unistd.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <optional>
+#include <sstream>
+#include <string_view>
+
+#include <contactnet/core/error.hpp>
 
 namespace contactnet {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr int64_t unlimited = std::numeric_limits<int64_t>::max();
+constexpr int64_t kibibyte = 1024;
+
+/// The number on the line that starts with the word `key`; with no key, the file's first.
+std::optional<int64_t> read_number(const fs::path& path, std::string_view key = "") {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    std::istringstream words(line);
+    std::string word;
+    if (!key.empty()) words >> word;
+    if (int64_t number = 0; word == key && words >> number) return number;
+  }
+  return std::nullopt;
+}
+
+struct CgroupFiles {
+  const char* mount;
+  const char* limit;
+  const char* usage;
+  const char* inactive_cache;
+  const char* active_cache;
+};
+
+constexpr CgroupFiles cgroup_v1{"sys/fs/cgroup/memory", "memory.limit_in_bytes",
+                                "memory.usage_in_bytes", "total_inactive_file",
+                                "total_active_file"};
+constexpr CgroupFiles cgroup_v2{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file",
+                                "active_file"};
+
+int64_t room_in_group(const fs::path& folder, const CgroupFiles& files) {
+  const std::optional<int64_t> limit = read_number(folder / files.limit);
+  if (!limit) return unlimited;
+  // Cached files count as usage, but are dropped when memory is wanted.
+  const int64_t cache = read_number(folder / "memory.stat", files.inactive_cache).value_or(0) +
+                        read_number(folder / "memory.stat", files.active_cache).value_or(0);
+  return *limit - std::max<int64_t>(read_number(folder / files.usage).value_or(0) - cache, 0);
+}
+
+// A scheduler sets the limit on an ancestor of the process's group, and a container sees its own
+// group at the top, so every level counts.
+int64_t room_in_hierarchy(const fs::path& root, const fs::path& group, const CgroupFiles& files) {
+  fs::path folder = root / files.mount;
+  int64_t room = room_in_group(folder, files);
+  for (const fs::path& level : group.relative_path()) {
+    room = std::min(room, room_in_group(folder /= level, files));
+  }
+  return room;
+}
+
+int64_t room_under_limit(int resource, std::string_view usage_key) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
+  return static_cast<int64_t>(limit.rlim_cur) -
+         read_number("/proc/self/status", usage_key).value_or(0) * kibibyte;
+}
+
+}  // namespace
 
 int available_threads() {
   return omp_get_num_procs();
 }
 
+int64_t unclaimed_memory(const fs::path& root) {
+  const std::optional<int64_t> free = read_number(root / "proc/meminfo", "MemAvailable:");
+  int64_t room = free ? *free * kibibyte : unlimited;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string id, controllers, group; std::getline(groups, id, ':') &&
+                                           std::getline(groups, controllers, ':') &&
+                                           std::getline(groups, group);) {
+    if (controllers.empty()) room = std::min(room, room_in_hierarchy(root, group, cgroup_v2));
+    if (controllers == "memory") room = std::min(room, room_in_hierarchy(root, group, cgroup_v1));
+  }
+  return room;
+}
+
 int64_t available_host_memory() {
-  return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  return std::max<int64_t>(std::min({unclaimed_memory("/"), room_under_limit(RLIMIT_AS, "VmSize:"),
+                                     room_under_limit(RLIMIT_DATA, "VmData:")}),
+                           0);
+}
+
+fs::path library_folder() {
+  Dl_info library{};
+  if (dladdr(&cgroup_v1, &library) == 0) throw Error("cannot tell where libcontactnet is");
+  return fs::canonical(library.dli_fname).parent_path();
 }
 
 std::string format_bytes(int64_t bytes) {
