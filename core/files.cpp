@@ -12,6 +12,7 @@
 #include <random>
 
 #include <contactnet/core/error.hpp>
+#include <contactnet/core/resources.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;
@@ -30,26 +31,55 @@ int flush_to_disk(const fs::path& path) {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
-      path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) throw InputError(path.string(), std::strerror(errno));
-  constexpr int chunk = 1 << 18;
-  std::string bytes;
-  for (int count = chunk; count == chunk;) {
-    const size_t filled = bytes.size();
-    bytes.resize(filled + chunk);
-    count = gzread(file.get(), bytes.data() + filled, chunk);
-    bytes.resize(filled + std::max(count, 0));
-  }
+InputFile::InputFile(const fs::path& path)
+    : name_(path.string()),
+      file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"), gzclose) {
+  if (!file_) throw InputError(name_, std::strerror(errno));
+}
+
+size_t InputFile::read(char* target, size_t count) {
+  const size_t got = gzfread(target, 1, count, file_.get());
   int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status == Z_ERRNO) throw InputError(path.string(), std::strerror(errno));
-  if (status != Z_OK) throw InputError(path.string(), "the gzip data is damaged or cut off");
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO) throw InputError(name_, std::strerror(errno));
+  if (status != Z_OK) throw InputError(name_, "the gzip data is damaged or cut off");
+  return got;
+}
+
+std::string read_file(const fs::path& path) {
+  InputFile file(path);
+  constexpr size_t chunk = 1 << 16;
+  constexpr int64_t always_fits = 1 << 24;
+  std::string bytes;
+  std::error_code unknown_size;
+  int64_t capacity = fs::is_regular_file(path, unknown_size) ? fs::file_size(path) + chunk : chunk;
+  for (size_t count = chunk; count == chunk;) {
+    const size_t filled = bytes.size();
+    if (filled + chunk > bytes.capacity()) {
+      // Parsing needs as much again.
+      if (capacity > always_fits && 2 * capacity > available_host_memory()) {
+        throw InputError(path.string(), fmt::format("too large: reading it needs over {} of memory",
+                                                    format_bytes(2 * capacity)));
+      }
+      bytes.reserve(capacity);
+      capacity *= 2;
+    }
+    bytes.resize(filled + chunk);
+    count = file.read(bytes.data() + filled, chunk);
+    bytes.resize(filled + count);
+  }
   return bytes;
 }
 
+void check_output_path(const fs::path& path) {
+  if (fs::is_directory(path)) throw InputError(path.string(), "is a folder, not a file to write");
+  if (path.has_parent_path() && !fs::is_directory(path.parent_path())) {
+    throw InputError(path.string(), "cannot be written, as its folder does not exist");
+  }
+}
+
 void replace_file(const fs::path& path, const std::function<void(const fs::path&)>& write) {
+  check_output_path(path);
   // Renaming over /dev/stdout or a pipe would replace it.
   if (fs::exists(path) && !fs::is_regular_file(path)) return write(path);
   const fs::path target = fs::weakly_canonical(fs::absolute(path));
@@ -68,9 +98,13 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
+  write_file(path, {}, bytes);
+}
+
+void write_file(const fs::path& path, std::string_view header, std::string_view body) {
   replace_file(path, [&](const fs::path& temporary) {
     std::ofstream file(temporary, std::ios::binary);
-    file << bytes;
+    file << header << body;
     file.close();
     if (!file) fail_to_write(path, errno);
   });

@@ -2,13 +2,32 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
+struct gzFile_s;
+
 namespace contactnet {
 
-/// A file's bytes, inflated if gzipped. "-" is standard input. Throws InputError.
+/// A file's bytes in order, inflated if gzipped. "-" is standard input. Throws InputError.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  /// Returns the number read, which is less than `count` only at the end.
+  size_t read(char* target, size_t count);
+
+ private:
+  std::string name_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+};
+
+/// All the bytes of an InputFile.
 std::string read_file(const std::filesystem::path& path);
+
+/// Throws InputError if `path` is a folder, or lies in one that does not exist.
+void check_output_path(const std::filesystem::path& path);
 
 /// Calls `write` with a temporary path, and moves the result to `path` once it is on disk. If
 /// anything fails, an earlier file at `path` stays as it was.
@@ -17,5 +36,6 @@ void replace_file(const std::filesystem::path& path,
 
 /// Writes a file whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+void write_file(const std::filesystem::path& path, std::string_view header, std::string_view body);
 
 }  // namespace contactnet

@@ -28,6 +28,7 @@ ContactMap map_from_matrix(const Tensor& matrix) {
 }
 
 Tensor matrix_from_map(const ContactMap& map) {
+  if (map.length > max_length) throw InputError(too_long(map.length));
   float lowest = 0;
   for (const Contact& contact : map.contacts) lowest = std::min(lowest, contact.score);
   const int64_t length = map.length;

@@ -25,20 +25,14 @@ struct Contact {
   bool operator==(const Contact&) const = default;
 };
 
-/// What a map's file said beyond its pairs.
-struct MapSource {
-  std::string format;
-  /// The file's own number for the first position, after any correction of a count from 0.
-  int first_number = 1;
-};
-
 /// Scored pairs of one chain, each at most once, in any order and on any scale.
 struct ContactMap {
   int64_t length = 0;
   /// Empty if unknown; X for an unknown residue.
   std::string sequence;
   std::vector<Contact> contacts;
-  MapSource source;
+  /// Of the file that it was read from.
+  std::string format;
 };
 
 /// Every pair of a square matrix, scored by the mean of (i, j) and (j, i).

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace contactnet {
@@ -34,5 +35,9 @@ struct ManifestRow {
 /// unknown ones. Does not open the files it names. Throws InputError.
 std::vector<ManifestRow> read_manifest(const std::filesystem::path& path,
                                        const std::vector<std::string>& required = {"msa"});
+
+/// The same from memory, as if the bytes lay at `path`.
+std::vector<ManifestRow> parse_manifest(std::string_view bytes, const std::filesystem::path& path,
+                                        std::vector<std::string> required = {"msa"});
 
 }  // namespace contactnet

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <contactnet/data/alignment.hpp>
+#include <contactnet/data/formats/sequence_records.hpp>
+
+namespace contactnet {
+
+/// Rewrites the rows so that each has one sign for each column, and returns the format's name.
+/// Of A3M's insertions only the query's own are kept. Throws InputError for ragged rows.
+std::string_view square_rows(SequenceRecords& records, const Text& text);
+
+/// Of the chains in a ColabFold file, keeps the chosen one's records, before or after the rows are
+/// squared as the kind of file requires. Throws InputError if there are several and no choice.
+void choose_concatenated_chain(SequenceRecords& records, const std::string& chain,
+                               const Text& text);
+void choose_joined_chain(SequenceRecords& records, const std::string& chain, const Text& text);
+
+}  // namespace contactnet

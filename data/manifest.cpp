@@ -1,0 +1,145 @@
+#include <contactnet/data/manifest.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/formats/text.hpp>
+
+namespace contactnet {
+namespace {
+
+namespace fs = std::filesystem;
+using Cells = std::vector<std::string>;
+
+struct Header {
+  char separator = '\t';
+  Cells names;
+  int64_t line = 0;
+};
+
+/// With spaces as the separator, a run of them is one.
+Cells cells_of(const Line& line, char separator) {
+  Cells cells = split_cells(line.indented, separator);
+  if (separator == ' ') std::erase(cells, "");
+  return cells;
+}
+
+/// The header is the first line with a cell named id; anything above it is a title.
+Header find_header(Text& text) {
+  const Text start = text;
+  for (const std::string_view separators : {"\t,;", " "}) {
+    for (text = start; const auto line = text.next();) {
+      for (const char separator : separators) {
+        Cells names = cells_of(*line, separator);
+        for (std::string& name : names)
+          name = lower_case(trimmed(name.substr(name.starts_with('#'))));
+        if (std::ranges::count(names, "id") > 0) return {separator, names, line->number};
+      }
+    }
+  }
+  text.fail("no header with a column named id was found");
+}
+
+void check_id(const std::string& id, const Text& text, int64_t line) {
+  constexpr size_t longest = 200;
+  const auto is_unsafe = [](unsigned char c) {
+    return c == '/' || c == '\\' || c < ' ' || c == 127;
+  };
+  if (id.starts_with('.') || id.size() > longest || std::ranges::any_of(id, is_unsafe)) {
+    text.fail(line, fmt::format("the id {} cannot name a file: it may not start with a dot, hold a "
+                                "slash or a control character, or pass {} bytes",
+                                excerpt(id), longest));
+  }
+}
+
+/// One row's cells by their column's name.
+class Row {
+ public:
+  Row(const Header& header, const Cells& cells, const Text& text)
+      : header_(header), cells_(cells), text_(text) {}
+
+  std::string cell(std::string_view column) const {
+    if (std::ranges::count(header_.names, column) > 1) {
+      text_.fail(header_.line, fmt::format("two columns are named {}", column));
+    }
+    const size_t index = std::ranges::find(header_.names, column) - header_.names.begin();
+    return index < std::min(cells_.size(), header_.names.size()) ? cells_[index] : "";
+  }
+
+  ManifestRow target(const fs::path& folder) const {
+    const auto resolve = [&](const std::string& name) { return name.empty() ? "" : folder / name; };
+    ManifestRow row{.id = cell("id"),
+                    .msa = resolve(cell("msa")),
+                    .native = resolve(cell("native")),
+                    .chain = cell("chain"),
+                    .pssm = resolve(cell("pssm")),
+                    .ss = resolve(cell("ss")),
+                    .acc = resolve(cell("acc")),
+                    .ss_labels = resolve(cell("ss_labels")),
+                    .acc_labels = resolve(cell("acc_labels")),
+                    .cluster = cell("cluster")};
+    for (const std::string& name : split_cells(cell("contacts"), ',')) {
+      if (!name.empty()) row.contacts.push_back(resolve(name));
+    }
+    if (row.cluster.empty()) row.cluster = row.id;
+    return row;
+  }
+
+ private:
+  const Header& header_;
+  const Cells& cells_;
+  const Text& text_;
+};
+
+}  // namespace
+
+std::vector<ManifestRow> read_manifest(const fs::path& path,
+                                       const std::vector<std::string>& required) {
+  return parse_manifest(read_file(path), path, required);
+}
+
+std::vector<ManifestRow> parse_manifest(std::string_view bytes, const fs::path& path,
+                                        std::vector<std::string> required) {
+  const std::string name = path.string();
+  Text text(bytes, name);
+  const Header header = find_header(text);
+  required.insert(required.begin(), "id");
+  for (const std::string& column : required) {
+    if (std::ranges::count(header.names, column) == 0) {
+      text.fail(header.line, fmt::format("the header has no column named {}", column));
+    }
+  }
+
+  std::vector<ManifestRow> targets;
+  std::map<std::string, int64_t> line_of_id;
+  while (const auto line = text.next()) {
+    if (line->text.starts_with('#')) continue;
+    Cells cells = cells_of(*line, header.separator);
+    if (cells.empty())
+      text.fail(line->number, "a quote is left open; does a cell hold a line break?");
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    if (cells.empty()) continue;
+    if (cells.size() > header.names.size()) {
+      text.fail(line->number, fmt::format("{} cells under {} column names; put quotes round a cell "
+                                          "that holds the separator",
+                                          cells.size(), header.names.size()));
+    }
+    const Row row(header, cells, text);
+    for (const std::string& column : required) {
+      if (row.cell(column).empty()) text.fail(line->number, fmt::format("{} is empty", column));
+    }
+    const std::string& id = targets.emplace_back(row.target(path.parent_path())).id;
+    check_id(id, text, line->number);
+    if (const auto [earlier, is_new] = line_of_id.emplace(id, line->number); !is_new) {
+      text.fail(line->number,
+                fmt::format("the id {} is already used on line {}", excerpt(id), earlier->second));
+    }
+  }
+  if (targets.empty()) text.fail("the manifest lists no targets");
+  return targets;
+}
+
+}  // namespace contactnet
