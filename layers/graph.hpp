@@ -45,6 +45,8 @@ class Graph {
   void set_weights(NodeId node, std::vector<Tensor> weights);
   /// Gives first values to the nodes that have no weights yet.
   void initialise(int64_t seed);
+  /// Throws if a node still lacks its weights.
+  void require_weights() const;
 
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::map<std::string, NodeId, std::less<>>& outputs() const { return outputs_; }

@@ -59,6 +59,11 @@ struct LayerGradients {
   std::span<const Tensor> weights;
 };
 
+/// For a layer that ends in activation(... + shortcut): passes the gradient to the shortcut, if it
+/// has one, and returns the gradient of what came before.
+Tensor backward_through_epilogue(Activation activation, const LayerCall& call,
+                                 const LayerGradients& gradients);
+
 /// An operation on [N, H, W, C] tensors, for any device. It holds options only: the graph keeps
 /// the weights, so one layer object can serve many threads.
 class Layer {

@@ -40,6 +40,21 @@ class Concatenate final : public Layer {
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 };
 
+/// One channel of its input.
+class TakeChannel final : public Layer {
+ public:
+  explicit TakeChannel(int index) : index_(index) {}
+
+  std::string_view kind() const override { return "take_channel"; }
+  LayerSettings settings() const override;
+  int64_t output_channels(std::span<const int64_t> inputs) const override;
+  Tensor forward(LayerCall& call) const override;
+  void backward(const LayerCall& call, const LayerGradients& gradients) const override;
+
+ private:
+  int index_;
+};
+
 /// Over the channels.
 class Softmax final : public Layer {
  public:

@@ -1,0 +1,168 @@
+// Single passes over activations. The limit is memory.
+
+#include <contactnet/kernels/cpu/network/channels.hpp>
+
+#include <algorithm>
+
+#include <contactnet/kernels/cpu/parallel.hpp>
+#include <contactnet/kernels/cpu/simd_targets.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "contactnet/kernels/cpu/network/channels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <contactnet/kernels/cpu/network/epilogue-inl.hpp>
+
+HWY_BEFORE_NAMESPACE();
+namespace contactnet::cpu::HWY_NAMESPACE {
+namespace {
+
+/// Few enough pixels to stay in the first-level cache, and to sum exactly enough in float32.
+constexpr int64_t run_length = 32;
+
+HWY_INLINE Vector load_or(const float* values, int64_t c, int64_t left, float otherwise) {
+  return values == nullptr ? splat(otherwise) : load(values + c, left);
+}
+
+void combine_run(const ChannelOperand& first, const ChannelOperand& second, int64_t pixel,
+                 int64_t count, int64_t channels, float* sums) {
+  const float* a = first.tensor.data() + pixel * channels;
+  const float* b = second.tensor ? second.tensor.data() + pixel * channels : nullptr;
+  const float* a_factors = first.per_channel;
+  const float* b_factors = second.per_channel;
+  for (int64_t at = 0; at < count * channels; at += channels) {
+    for (int64_t c = 0; c < channels; c += lanes) {
+      const int64_t left = channels - c;
+      Vector sum = load(a + at + c, left) * load_or(a_factors, c, left, 1);
+      if (b != nullptr)
+        sum = hn::MulAdd(load(b + at + c, left), load_or(b_factors, c, left, 1), sum);
+      store(sum, sums + at + c, left);
+    }
+  }
+}
+
+void sum_run(const ChannelOperand& first, const ChannelOperand& second, int64_t pixel,
+             int64_t count, int64_t channels, ChannelSums& totals) {
+  const float* a = first.tensor.data() + pixel * channels;
+  const float* b = second.tensor.data() + pixel * channels;
+  for (int64_t at = 0; at < count * channels; at += channel_block) {
+    __builtin_prefetch(a + count * channels + at, 0, 2);
+    __builtin_prefetch(b + count * channels + at, 0, 2);
+  }
+  for (int64_t c = 0; c < channels; c += lanes) {
+    const int64_t left = channels - c;
+    const Vector a_centre = load_or(first.per_channel, c, left, 0);
+    const Vector b_centre = load_or(second.per_channel, c, left, 0);
+    Vector sum = splat(0);
+    Vector product = splat(0);
+    for (int64_t at = c; at < count * channels; at += channels) {
+      const Vector centred = load(a + at, left) - a_centre;
+      sum += centred;
+      product = hn::MulAdd(centred, load(b + at, left) - b_centre, product);
+    }
+    float sums[lanes];
+    float products[lanes];
+    store(sum, sums);
+    store(product, products);
+    for (int64_t lane = 0; lane < lanes; ++lane) totals.first[c + lane] += sums[lane];
+    for (int64_t lane = 0; lane < lanes; ++lane) totals.product[c + lane] += products[lane];
+  }
+}
+
+template <Activation Kind>
+void slope_range(const float* output, const float* gradient, float* result, int64_t begin,
+                 int64_t end) {
+  for (int64_t at = begin; at < end; at += lanes) {
+    const Vector y = load(output + at, end - at);
+    Vector slope = splat(1);
+    if (Kind == Activation::relu) slope = hn::IfThenElseZero(y > splat(0), slope);
+    if (Kind == Activation::elu) slope = hn::IfThenElse(y > splat(0), slope, y + slope);
+    if (Kind == Activation::sigmoid) slope = y * (slope - y);
+    store(slope * load(gradient + at, end - at), result + at, end - at);
+  }
+}
+
+}  // namespace
+
+void combine(const Workers& workers, const ChannelOperand& first, const ChannelOperand& second,
+             const Epilogue& epilogue, const Tensor& result) {
+  const int64_t channels = result.dim(-1);
+  const int64_t pixels = pixel_count(result);
+  const ResultWriter writer(result.reshaped({1, 1, pixels, channels}), epilogue);
+  const Tensor scratch = workers.memory.empty({workers.threads, run_length, channels});
+  const bool unchanged = first.per_channel == nullptr && !second.tensor;
+  parallel_ranges(workers.threads, pixels, [&](int part, int64_t begin, int64_t end) {
+    if (unchanged) {
+      return writer.write(first.tensor.data() + begin * channels, channels, 0, begin, 1,
+                          end - begin);
+    }
+    float* sums = scratch.slice(part, 1).data();
+    for (int64_t pixel = begin; pixel < end; pixel += run_length) {
+      const int64_t count = std::min(run_length, end - pixel);
+      combine_run(first, second, pixel, count, channels, sums);
+      writer.write(sums, channels, 0, pixel, 1, count);
+    }
+  });
+}
+
+ChannelSums sum(const Workers& workers, const ChannelOperand& first, const ChannelOperand& second) {
+  const int64_t channels = first.tensor.dim(-1);
+  const std::vector<double> zeros(padded(channels));
+  std::vector<ChannelSums> parts(workers.threads);
+  parallel_ranges(
+      workers.threads, pixel_count(first.tensor), [&](int part, int64_t begin, int64_t end) {
+        ChannelSums totals{zeros, zeros};
+        for (int64_t pixel = begin; pixel < end; pixel += run_length) {
+          sum_run(first, second, pixel, std::min(run_length, end - pixel), channels, totals);
+        }
+        parts[part] = std::move(totals);
+      });
+  ChannelSums totals{zeros, zeros};
+  for (const ChannelSums& part : parts) {
+    for (int64_t c = 0; c < channels; ++c) {
+      totals.first[c] += part.first[c];
+      totals.product[c] += part.product[c];
+    }
+  }
+  return totals;
+}
+
+void slope(const Workers& workers, Activation activation, const Tensor& output,
+           const Tensor& output_gradient, const Tensor& result) {
+  auto* range = slope_range<Activation::identity>;
+  if (activation == Activation::relu) range = slope_range<Activation::relu>;
+  if (activation == Activation::elu) range = slope_range<Activation::elu>;
+  if (activation == Activation::sigmoid) range = slope_range<Activation::sigmoid>;
+  parallel_ranges(workers.threads, output.size(), [&](int, int64_t begin, int64_t end) {
+    range(output.data(), output_gradient.data(), result.data(), begin, end);
+  });
+}
+
+}  // namespace contactnet::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace contactnet::cpu {
+
+HWY_EXPORT(combine);
+HWY_EXPORT(sum);
+HWY_EXPORT(slope);
+
+void combine_channels(const Workers& workers, const ChannelOperand& first,
+                      const ChannelOperand& second, const Epilogue& epilogue,
+                      const Tensor& result) {
+  HWY_DYNAMIC_DISPATCH(combine)(workers, first, second, epilogue, result);
+}
+
+ChannelSums sum_channels(const Workers& workers, const ChannelOperand& first,
+                         const ChannelOperand& second) {
+  return HWY_DYNAMIC_DISPATCH(sum)(workers, first, second);
+}
+
+void multiply_by_slope(const Workers& workers, Activation activation, const Tensor& output,
+                       const Tensor& output_gradient, const Tensor& result) {
+  HWY_DYNAMIC_DISPATCH(slope)(workers, activation, output, output_gradient, result);
+}
+
+}  // namespace contactnet::cpu
+#endif
