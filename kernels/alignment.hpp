@@ -62,7 +62,7 @@ class AlignmentKernels {
   virtual void block_norms(const Tensor& precision, const Tensor& norms) = 0;
   virtual void block_diagonal(const Tensor& precision, const Tensor& diagonal) = 0;
 
-  /// [L, L]: the Frobenius norm of the amino-acid part of each block of the inverse of
+  /// [L, L]: the Frobenius norm of each whole 21 x 21 block, gaps included, of the inverse of
   /// mean_field_ridge * I + (the matrix of mean_field_covariance), which is of order 21 L.
   virtual void mean_field_norms(const WeightedRows& rows, const Tensor& norms,
                                 const Observer& observer) = 0;

@@ -40,10 +40,15 @@ CONTACTNET_HOST_DEVICE float information_term(float pair, float first, float sec
 /// The ridge of ResPRE's estimator, e^-6.
 inline constexpr double precision_ridge = 0.0024787521766663585;
 
+/// Analytic in the right half of the complex plane.
+template <typename Number>
+CONTACTNET_HOST_DEVICE Number ridge_inverse(Number y) {
+  return 2.0 / (y + sqrt(y * y + 8 * precision_ridge));
+}
+
 /// What an eigenvalue of the covariance becomes in the precision matrix.
 CONTACTNET_HOST_DEVICE double precision_spectrum(double eigenvalue) {
-  const double y = eigenvalue < 0 ? 0 : eigenvalue;
-  return 2 / (y + sqrt(y * y + 8 * precision_ridge));
+  return ridge_inverse(eigenvalue < 0 ? 0.0 : eigenvalue);
 }
 
 /// The share of uniform frequencies that mean-field DCA mixes into the observed ones.
