@@ -36,7 +36,9 @@ Tensor checked_input(const Context& context, std::string_view name, int64_t chan
     throw InputError(fmt::format("the network's input '{}' must be [N, H, W, {}], but got {}", name,
                                  channels, value ? to_string(value.shape()) : "nothing"));
   }
-  return context.network().convert(context.memory().to_device(value), type);
+  Tensor held = context.memory().to_device(value);
+  if (held.type() != type) held = context.network().convert(held, DType::float32);
+  return context.network().convert(held, type);
 }
 
 }  // namespace contactnet

@@ -1,0 +1,60 @@
+#include <contactnet/models/blocks.hpp>
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include <contactnet/layers/pairs.hpp>
+
+namespace contactnet {
+
+NodeId add_unit(Graph& graph, const std::string& name, std::vector<NodeId> inputs,
+                ConvolutionOptions options, std::optional<NormScope> norm) {
+  if (!norm) return graph.add(name, Convolution(options), std::move(inputs));
+  const NormOptions norm_options{
+      .scope = *norm,
+      .activation = std::exchange(options.activation, Activation::identity),
+      .initial_gain = std::exchange(options.initial_gain, 1)};
+  inputs[0] = graph.add(name, Convolution(options), {inputs[0]});
+  return graph.add(name + ".norm", Norm(norm_options), std::move(inputs));
+}
+
+NodeId add_residual_stack(Graph& graph, const std::string& name, NodeId input,
+                          const StackSettings& stack, Domain domain) {
+  for (int block = 0; block < stack.blocks; ++block) {
+    const std::string prefix = fmt::format("{}.{}", name, block + 1);
+    ConvolutionOptions options{.outputs = stack.width,
+                               .height = domain == Domain::pairs ? stack.kernel : 1,
+                               .width = stack.kernel,
+                               .dilation = stack.dilations.at(block % stack.dilations.size()),
+                               .activation = Activation::relu,
+                               .initial_gain = std::sqrt(2.0F)};
+    const NodeId first = add_unit(graph, prefix + ".first", {input}, options, stack.norm);
+    // Small branches keep the sum's scale steady at any depth, even with no norm.
+    options.initial_gain = 0.5F / std::sqrt(static_cast<float>(stack.blocks));
+    input = add_unit(graph, prefix + ".second", {first, input}, options, stack.norm);
+  }
+  return input;
+}
+
+NodeId add_sequence_module(Graph& graph, const std::string& name, NodeId input,
+                           const StackSettings& stack) {
+  const NodeId entry =
+      add_unit(graph, name + ".entry", {input},
+               {.outputs = stack.width, .activation = Activation::relu}, stack.norm);
+  return add_residual_stack(graph, name, entry, stack, Domain::residues);
+}
+
+NodeId add_pair_expansion(Graph& graph, const std::string& name, NodeId residues, int64_t width) {
+  const NodeId halves = graph.add(
+      name + ".halves", Convolution({.outputs = 2 * width, .initial_gain = 0.5F}), {residues});
+  return graph.add(name, OuterSum(), {halves});
+}
+
+void add_distance_head(Graph& graph, NodeId features) {
+  const Convolution head({.outputs = std::ssize(distance_edges) + 1, .initial_gain = 0.1F});
+  graph.mark_output("distance_logits", graph.add("distances", head, {features}));
+}
+
+}  // namespace contactnet

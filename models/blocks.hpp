@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <contactnet/layers/convolution.hpp>
+#include <contactnet/layers/graph.hpp>
+#include <contactnet/layers/normalisation.hpp>
+
+namespace contactnet {
+
+enum class Domain { residues, pairs };
+
+/// A run of residual blocks.
+struct StackSettings {
+  int blocks = 0;
+  int64_t width = 64;
+  int kernel = 3;
+  /// Of successive blocks, repeated as needed.
+  std::vector<int> dilations = {1};
+  std::optional<NormScope> norm = NormScope::batch;
+};
+
+/// A convolution, then the norm if there is one, then the shortcut (an optional second input) and
+/// the activation.
+NodeId add_unit(Graph& graph, const std::string& name, std::vector<NodeId> inputs,
+                ConvolutionOptions options, std::optional<NormScope> norm = {});
+
+/// Blocks of two convolutions, each with the norm and ReLU. `input` has the stack's width.
+NodeId add_residual_stack(Graph& graph, const std::string& name, NodeId input,
+                          const StackSettings& stack, Domain domain);
+
+/// A convolution to the stack's width, then the stack, along the sequence.
+NodeId add_sequence_module(Graph& graph, const std::string& name, NodeId input,
+                           const StackSettings& stack);
+
+/// The 1x1 convolution of residue i's features joined to residue j's, as [N, L, L, width].
+NodeId add_pair_expansion(Graph& graph, const std::string& name, NodeId residues, int64_t width);
+
+/// The upper edges of the distance classes, in angstroms; one more class lies beyond.
+inline constexpr std::array<float, 7> distance_edges = {5, 6.5F, 8, 10, 12, 15, 19};
+
+/// Marks the output "distance_logits". Only training reads it: distances teach more than contacts.
+void add_distance_head(Graph& graph, NodeId features);
+
+}  // namespace contactnet

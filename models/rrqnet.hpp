@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include <contactnet/data/contact_map.hpp>
+#include <contactnet/models/blocks.hpp>
+#include <contactnet/models/precision_inputs.hpp>
+
+namespace contactnet {
+
+/// `paper` is the published wiring. `compact` keeps its two modules but suits a small budget: it
+/// reads the precision matrix's digest, has plain residual blocks, passes the evolutionary module's
+/// whole width to the reconciliation module, and has a head over all pairs.
+enum class RrqnetDesign { paper, compact };
+
+/// The defaults are the paper's.
+struct RrqnetSettings {
+  RrqnetDesign design = RrqnetDesign::paper;
+  int64_t width = 64;
+  int evolutionary_blocks = 55;
+  int reconciliation_blocks = 40;
+  int kernel = 5;
+  /// Of successive blocks, repeated as needed.
+  std::vector<int> dilations = {1};
+};
+
+/// A graph without weights.
+///
+/// Inputs: those of precision_inputs(), which depend on the alignment alone, and "candidate".
+/// Outputs, each [N, L, L, 1]: "confidence", to be averaged over (i, j) and (j, i), and its
+/// "logits". The compact design adds "contacts", the probability of a contact at pairs outside the
+/// candidate.
+Graph build_rrqnet(const RrqnetSettings& settings = {});
+
+/// [1, L, L, 1] on the host: 1 at these pairs and their mirror images.
+Tensor candidate_input(std::span<const Contact> pairs, int64_t length);
+
+}  // namespace contactnet
