@@ -11,13 +11,16 @@ namespace contactnet {
 
 enum class ModelKind { rrqnet, rcmpm };
 
+/// "rrqnet" or "rcmpm".
+std::string to_string(ModelKind kind);
+
 /// Trained weights with all that is needed to run them.
 struct Model {
   ModelKind kind = ModelKind::rrqnet;
   Graph network;
   /// RCMPM's predictor of secondary structure and accessibility; otherwise empty.
   Graph properties;
-  /// Where the model came from, such as its config and validation figures.
+  /// Where the model came from, such as its config and validation figures. Keys hold no slash.
   std::map<std::string, std::string, std::less<>> notes;
 };
 

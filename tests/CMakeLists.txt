@@ -21,4 +21,6 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps)
   endif()
 endforeach()
 
+target_link_libraries(test_models PRIVATE HighFive::HighFive)
+
 add_subdirectory(bench)

@@ -1,0 +1,32 @@
+#include "tests/support/models.hpp"
+
+#include <contactnet/layers/convolution.hpp>
+#include <contactnet/layers/normalisation.hpp>
+#include <contactnet/layers/pointwise.hpp>
+
+namespace contactnet::test {
+
+Model transparent_rrqnet(float gain) {
+  const auto single = [](float value) { return Tensor::filled({1}, value); };
+  Graph graph;
+  const NodeId precision = graph.add_input("precision", 441);
+  const NodeId candidate = graph.add_input("candidate", 1);
+
+  const Tensor first_channel = Tensor::zeros({1, 1, 441, 1});
+  first_channel.values()[0] = gain;
+  const NodeId gate = graph.add("gate", Convolution({.outputs = 1}), {precision});
+  graph.set_weights(gate, {first_channel, single(0)});
+  // (x - 1) / sqrt(3.5 + 0.5) * 2 + 1 is x again.
+  const NodeId x = graph.add("x", Norm({.epsilon = 0.5F}), {gate});
+  graph.set_weights(x, {single(2), single(1), single(1), single(3.5F)});
+
+  const NodeId both = graph.add("both", Concatenate(), {x, candidate});
+  const NodeId out =
+      graph.add("out", Convolution({.outputs = 1, .activation = Activation::sigmoid}), {both});
+  graph.set_weights(out, {Tensor::filled({1, 1, 2, 1}, 1), single(-1)});
+  graph.mark_output("confidence", out);
+  graph.mark_output("contacts", graph.add("head", Activate(Activation::sigmoid), {x}));
+  return {.network = graph, .notes = {{"purpose", "tests"}}};
+}
+
+}  // namespace contactnet::test

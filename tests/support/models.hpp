@@ -1,0 +1,11 @@
+#pragma once
+
+#include <contactnet/models/model.hpp>
+
+namespace contactnet::test {
+
+/// An rrQNet that can be followed by hand. With x the precision matrix's first channel times
+/// `gain`, "confidence" is sigmoid(x + candidate - 1) and "contacts" is sigmoid(x).
+Model transparent_rrqnet(float gain = 1);
+
+}  // namespace contactnet::test
