@@ -8,7 +8,7 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   CONTACTNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(contactnet_test_support
   PUBLIC contactnet contactnet_warnings Catch2::Catch2WithMain fmt::fmt
-    nlohmann_json::nlohmann_json)
+    hwy::hwy nlohmann_json::nlohmann_json)
 
 # One program a folder: test_core, test_kernels, ...
 foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps)

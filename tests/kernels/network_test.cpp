@@ -1,0 +1,144 @@
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "tests/support/devices.hpp"
+#include "tests/support/tensors.hpp"
+
+namespace contactnet {
+namespace {
+
+using Catch::Approx;
+using test::random_tensor;
+using test::worst_error;
+
+constexpr auto activations = {Activation::identity, Activation::relu, Activation::elu,
+                              Activation::sigmoid};
+
+template <typename Value>
+Tensor tabulate(const Shape& shape, Value value) {
+  Tensor tensor = Tensor::zeros(shape);
+  for (int64_t at = 0; at < tensor.size(); ++at) tensor.data()[at] = static_cast<float>(value(at));
+  return tensor;
+}
+
+Tensor listed(const Context& context, const Shape& shape, const std::vector<float>& values) {
+  return context.memory().to_device(Tensor::from(shape, values));
+}
+
+}  // namespace
+
+TEST_CASE("an epilogue is activation(x + bias + shortcut) * scale + shift", "[device]") {
+  const Context context = test::each_device();
+  const auto up = [&](const Tensor& tensor) { return context.memory().to_device(tensor); };
+  Random random{2};
+  for (const int64_t channels : {1, 5, 16, 67}) {
+    const Tensor x = random_tensor({2, 5, 7, channels}, random, 20);
+    const Tensor shortcut = random_tensor(x.shape(), random);
+    const Tensor terms = random_tensor({3 * channels}, random);
+    const auto term = [&](int64_t index) { return terms.slice(index * channels, channels); };
+    for (const Activation activation : activations) {
+      const Tensor activated = tabulate(x.shape(), [&](int64_t at) {
+        return activate(activation,
+                        x.data()[at] + term(0).data()[at % channels] + shortcut.data()[at]);
+      });
+      const Tensor expected = tabulate(x.shape(), [&](int64_t at) {
+        return activated.data()[at] * term(1).data()[at % channels] + term(2).data()[at % channels];
+      });
+      const Epilogue epilogue{up(term(0)), up(shortcut), activation, up(term(1)), up(term(2))};
+      CHECK(worst_error(context, context.network().apply(up(x), epilogue), expected) < 1e-6);
+
+      const Tensor slopes = tabulate(x.shape(), [&](int64_t at) {
+        return activation_slope(activation, activated.data()[at]) * shortcut.data()[at];
+      });
+      CHECK(worst_error(
+                context,
+                context.network().activation_gradient(activation, up(activated), up(shortcut)),
+                slopes) < 1e-6);
+    }
+  }
+}
+
+TEST_CASE("no activation hides a NaN", "[device]") {
+  const Context context = test::each_device();
+  const Tensor x = listed(context, {1, 1, 1, 1}, {std::numeric_limits<float>::quiet_NaN()});
+  for (const Activation activation : activations) {
+    const Tensor y =
+        context.memory().to_host(context.network().apply(x, {.activation = activation}));
+    CHECK(std::isnan(y.values()[0]));
+  }
+}
+
+TEST_CASE("moments are exact for each group, even far from zero", "[device]") {
+  const Context context = test::each_device();
+  Random random{3};
+  constexpr int64_t channels = 19;
+  const Tensor x = tabulate({3, 11, 13, channels}, [&](int64_t) { return 1000 + random.normal(); });
+  for (const int64_t groups : {1, 3}) {
+    const int64_t pixels = x.size() / channels / groups;
+    const auto average = [&](int64_t index, auto term) {
+      double sum = 0;
+      for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+        sum += term(x.data()[(index / channels * pixels + pixel) * channels + index % channels]);
+      }
+      return sum / static_cast<double>(pixels);
+    };
+    const auto mean = [&](int64_t index) {
+      return average(index, [](double value) { return value; });
+    };
+    const auto variance = [&](int64_t index) {
+      return average(index,
+                     [centre = mean(index)](double value) { return std::pow(value - centre, 2); });
+    };
+    const Moments moments = context.network().moments(context.memory().to_device(x), groups);
+    CHECK(worst_error(context, moments.mean, tabulate({groups, channels}, mean)) < 1e-6);
+    CHECK(worst_error(context, moments.variance, tabulate({groups, channels}, variance)) < 1e-4);
+  }
+}
+
+TEST_CASE("pair kernels put each value in its place", "[device]") {
+  const Context context = test::each_device();
+  NetworkKernels& kernels = context.network();
+  const Tensor pairs = kernels.outer_sum(listed(context, {1, 1, 2, 2}, {1, 10, 2, 40}));
+  CHECK(worst_error(context, pairs, listed(context, {1, 2, 2, 1}, {11, 41, 12, 42})) == 0);
+  CHECK(worst_error(context, kernels.symmetrise(pairs),
+                    listed(context, {1, 2, 2, 1}, {11, 26.5, 26.5, 42})) == 0);
+  const Tensor repeated = kernels.repeat(listed(context, {2, 1, 1, 1}, {3, 4}), 2);
+  CHECK(worst_error(context, repeated, listed(context, {4, 1, 1, 1}, {3, 3, 4, 4})) == 0);
+  const Tensor product =
+      kernels.multiply(listed(context, {1, 1, 2}, {1, 2}),
+                       listed(context, {1, 2, 3}, {1, 2, 3, 4, 5, 6}), Transpose::none);
+  CHECK(worst_error(context, product, listed(context, {1, 1, 3}, {9, 12, 15})) == 0);
+}
+
+TEST_CASE("losses are weighted, skip masked pixels, and survive extreme logits", "[device]") {
+  const Context context = test::each_device();
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  const Tensor weights = listed(context, {3}, {2, 0, 1});
+  const auto check = [&](Loss loss, const Tensor& logits, const Tensor& targets, double value,
+                         const std::vector<float>& gradient) {
+    const Tensor total = listed(context, {1}, {1});
+    const Tensor actual = context.network().add_loss(loss, logits, targets, weights, total);
+    CHECK(context.memory().to_host(total).values()[0] == Approx(1 + value));
+    CHECK(worst_error(context, actual, Tensor::from(logits.shape(), gradient)) < 1e-6);
+  };
+  check(Loss::binary_cross_entropy, listed(context, {1, 1, 3, 1}, {0, nan, 200}),
+        listed(context, {1, 1, 3, 1}, {1, 1, 0}), 2 * std::log(2) + 200, {-1, 0, 1});
+  check(Loss::cross_entropy, listed(context, {1, 1, 3, 2}, {0, std::log(3.0F), nan, 0, 500, 300}),
+        listed(context, {1, 1, 3, 2}, {1, 0, 1, 0, 0, 1}), 2 * std::log(4) + 200,
+        {-1.5, 1.5, 0, 0, 1, -1});
+}
+
+TEST_CASE("16-bit conversions keep representable values", "[device]") {
+  const Context context = test::each_device();
+  const Tensor values = tabulate({37}, [](int64_t at) { return (at - 18) / 8.0; });
+  for (const DType type : {DType::float16, DType::bfloat16}) {
+    const Tensor half = context.network().convert(context.memory().to_device(values), type);
+    CHECK(half.bytes() == 74);
+    CHECK(worst_error(context, context.network().convert(half, DType::float32), values) == 0);
+  }
+}
+
+}  // namespace contactnet
