@@ -1,0 +1,153 @@
+#include <contactnet/data/features/alignment_features.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <vector>
+
+#include <contactnet/data/features/contact_energies.hpp>
+#include <contactnet/data/features/minimise.hpp>
+#include <contactnet/data/features/pssm.hpp>
+#include <contactnet/kernels/alignment_maths.hpp>
+
+namespace contactnet {
+namespace {
+
+static_assert(state_count == alphabet);
+
+/// In the order of Weighting, and rounded as ResPRE, FreeContact and alnstats round them.
+MatchThresholds match_thresholds(int64_t columns) {
+  const int length = static_cast<int>(columns);
+  return {length * 8 / 10 + 1, (length * 7 + 9) / 10,
+          std::min(length, length - length * 38 / 100 + 1)};
+}
+
+void check(const Alignment& alignment) {
+  if (alignment.depth() == 0) throw InputError("the alignment is empty");
+  if (alignment.depth() * alignment.length() != std::ssize(alignment.states)) {
+    throw InputError("the alignment's last row is not as long as its query");
+  }
+  if (std::ranges::max(alignment.states) >= state_count) {
+    throw InputError("the alignment holds a state that is not an index into state_letters");
+  }
+}
+
+Tensor host_copy(const Tensor& tensor) {
+  return Tensor::from(tensor.shape(), tensor.values());
+}
+
+}  // namespace
+
+AlignmentFeatures::AlignmentFeatures(const Context& context, const Alignment& alignment)
+    : context_(context), alignment_(alignment) {
+  check(alignment);
+}
+
+std::span<const float> AlignmentFeatures::weights() {
+  weigh_rows();
+  return weights_.values().first(alignment_.depth());
+}
+
+double AlignmentFeatures::neff() {
+  const auto values = weights();
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+Tensor AlignmentFeatures::precision() {
+  const WeightedRows weighted = rows(Weighting::identity_80);
+  const int64_t length = alignment_.length();
+  Tensor matrix = context_.memory().empty({1, length, length, block_channels});
+  context_.alignment().precision_matrix(weighted, matrix, context_.observer());
+  return matrix;
+}
+
+Tensor AlignmentFeatures::couplings(CouplingMethod method) {
+  if (method == CouplingMethod::precision) {
+    return average_product_corrected(precision_norms(context_, precision()));
+  }
+  if (feature_behind(method) == Feature::pair_statistics) {
+    gather_pair_statistics();
+    return method == CouplingMethod::mi ? host_copy(information_)
+                                        : average_product_corrected(information_);
+  }
+  const Tensor norms = context_.memory().empty({alignment_.length(), alignment_.length()});
+  if (method == CouplingMethod::mfdca) {
+    context_.alignment().mean_field_norms(rows(Weighting::identity_70), norms, context_.observer());
+  } else {
+    const auto objective = context_.alignment().potts_objective(rows(Weighting::identity_80));
+    objective->coupling_norms(minimise(context_, *objective), norms);
+  }
+  return average_product_corrected(context_.memory().to_host(norms));
+}
+
+Tensor AlignmentFeatures::potential() {
+  gather_pair_statistics();
+  return host_copy(potential_);
+}
+
+Tensor AlignmentFeatures::pssm() const {
+  return position_specific_scores(alignment_);
+}
+
+void AlignmentFeatures::weigh_rows() {
+  if (weights_) return;
+  const Tensor states = Tensor::zeros({alignment_.depth(), alignment_.length()}, DType::uint8);
+  std::ranges::copy(alignment_.states, states.data<uint8_t>());
+  states_ = context_.memory().to_device(states);
+  const MatchThresholds thresholds = match_thresholds(alignment_.length());
+  const Tensor found = context_.memory().empty({std::ssize(thresholds), alignment_.depth()});
+  context_.alignment().sequence_weights(states_, thresholds, found, context_.observer());
+  weights_ = context_.memory().to_host(found);
+}
+
+WeightedRows AlignmentFeatures::rows(Weighting weighting) {
+  weigh_rows();
+  const Tensor chosen = weights_.slice(static_cast<int>(weighting), 1);
+  return {states_, context_.memory().to_device(chosen.reshaped({alignment_.depth()}))};
+}
+
+void AlignmentFeatures::gather_pair_statistics() {
+  if (potential_) return;
+  const Shape shape{alignment_.length(), alignment_.length()};
+  const Tensor information = context_.memory().empty(shape);
+  const Tensor energy = context_.memory().empty(shape);
+  context_.alignment().pair_statistics(rows(Weighting::identity_62), contact_energies(),
+                                       information, energy, context_.observer());
+  information_ = context_.memory().to_host(information);
+  potential_ = context_.memory().to_host(energy);
+}
+
+Tensor average_product_corrected(const Tensor& matrix) {
+  const int64_t length = matrix.dim(0);
+  const std::span<const float> values = matrix.reshaped({length, length}).values();
+  std::vector<double> sums(length);
+  for (int64_t i = 0; i < length; ++i) {
+    for (int64_t j = 0; j < length; ++j) sums[i] += i == j ? 0 : values[i * length + j];
+  }
+  const double total = std::reduce(sums.begin(), sums.end());
+  const auto size = static_cast<double>(length);
+  const double scale = total == 0 ? 0 : size / ((size - 1) * total);
+  Tensor corrected = Tensor::zeros({length, length});
+  for (int64_t i = 0; i < length; ++i) {
+    for (int64_t j = 0; j < length; ++j) {
+      const double value = values[i * length + j] - sums[i] * sums[j] * scale;
+      corrected.data()[i * length + j] = i == j ? 0 : static_cast<float>(value);
+    }
+  }
+  return corrected;
+}
+
+Feature feature_behind(CouplingMethod method) {
+  switch (method) {
+    case CouplingMethod::plmdca:
+      return Feature::plmdca;
+    case CouplingMethod::mfdca:
+      return Feature::mfdca;
+    case CouplingMethod::precision:
+      return Feature::precision;
+    default:
+      return Feature::pair_statistics;
+  }
+}
+
+}  // namespace contactnet

@@ -1,0 +1,60 @@
+// The figures follow the CPU kernels, whose matrices have a row for each state that occurs in a
+// column and one for all those that do not.
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include <contactnet/data/features/alignment_features.hpp>
+#include <contactnet/data/features/minimise.hpp>
+#include <contactnet/kernels/alignment_maths.hpp>
+
+namespace contactnet {
+namespace {
+
+int64_t peak_bytes_at_order(Feature feature, int64_t length, int64_t depth, int64_t order) {
+  constexpr int64_t real = sizeof(float);
+  const int64_t cells = length * depth;
+  const int64_t map = real * length * length;
+  const int64_t square = real * order * order;
+  // The encoded rows, and then the list of their departures from the commonest states.
+  const int64_t encoded = cells + 3 * real * depth;
+  const int64_t listed = encoded + cells * 3 / 2 + 16 * depth;
+  switch (feature) {
+    case Feature::weights:
+      return encoded + cells * 5 / 8 + 6 * real * depth;
+    case Feature::precision:
+      return listed + block_channels * map + square + 3000 * order;
+    case Feature::plmdca: {
+      // Padding to whole slabs adds about a tenth to the order of a triangle of tiles.
+      const int64_t padded = order * 11 / 10 + 64;
+      return listed + cells * 3 / 2 + (minimise_vectors() + 1) * real * padded * padded / 2;
+    }
+    case Feature::mfdca:
+      return listed + square + (2 * depth < order ? real * depth * (order + depth) : 0);
+    case Feature::pair_statistics:
+      return listed + 3 * map;
+    default:
+      return 8 * depth + 500 * length;
+  }
+}
+
+}  // namespace
+
+int64_t peak_bytes(Feature feature, int64_t length, int64_t depth) {
+  return peak_bytes_at_order(feature, length, depth,
+                             length * std::min<int64_t>(state_count, depth + 1));
+}
+
+int64_t peak_bytes(Feature feature, const Alignment& alignment) {
+  std::vector<uint32_t> seen(alignment.length());
+  for (int64_t row = 0; row < alignment.depth(); ++row) {
+    const auto states = alignment.row(row);
+    for (size_t i = 0; i < states.size(); ++i) seen[i] |= 1U << (states[i] % 32);
+  }
+  int64_t order = 0;
+  for (const uint32_t states : seen) order += std::min(state_count, std::popcount(states) + 1);
+  return peak_bytes_at_order(feature, alignment.length(), alignment.depth(), order);
+}
+
+}  // namespace contactnet

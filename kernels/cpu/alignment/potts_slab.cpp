@@ -1,0 +1,331 @@
+// The pseudo-likelihood and its gradient, for one slab of 64 variables against all the others. With
+// one-hot rows, a row's logits are a sum of lines of the couplings, and a line of the gradient is a
+// sum of lines of the residuals. Limited by loads from the second cache, which holds both tables.
+
+#include <cblas.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <contactnet/kernels/cpu/alignment/potts_layout.hpp>
+#include <contactnet/kernels/cpu/simd_targets.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "contactnet/kernels/cpu/alignment/potts_slab.cpp"
+#include <hwy/foreach_target.h>
+// Highway's own headers must follow the one that repeats this file.
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace contactnet::cpu::alignment::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr int width = PottsLayout::slab;
+/// Far beyond any fitted logit, and keeps a wild trial step finite.
+constexpr float logit_limit = 40;
+
+using Tag = hn::CappedTag<float, width / 4>;
+
+/// One value for each variable of a slab.
+struct alignas(64) Line : std::array<float, width> {
+  HWY_INLINE void add(float factor, const Line& other) {
+    const Tag d;
+    for (size_t k = 0; k < width; k += hn::Lanes(d)) {
+      const auto sum =
+          hn::MulAdd(hn::Set(d, factor), hn::Load(d, &other[k]), hn::Load(d, data() + k));
+      hn::Store(sum, d, data() + k);
+    }
+  }
+};
+
+/// result = start + the lines of `table` that `indices` name.
+HWY_INLINE void sum_lines(const Line& start, const Line* table, std::span<const uint16_t> indices,
+                          Line& result) {
+  const Tag d;
+  const size_t lanes = hn::Lanes(d);
+  for (size_t k = 0; k < width; k += 4 * lanes) {
+    auto sum0 = hn::Load(d, &start[k]);
+    auto sum1 = hn::Load(d, &start[k + lanes]);
+    auto sum2 = hn::Load(d, &start[k + 2 * lanes]);
+    auto sum3 = hn::Load(d, &start[k + 3 * lanes]);
+    for (const uint16_t index : indices) {
+      const float* line = &table[index][k];
+      sum0 = hn::Add(sum0, hn::Load(d, line));
+      sum1 = hn::Add(sum1, hn::Load(d, line + lanes));
+      sum2 = hn::Add(sum2, hn::Load(d, line + 2 * lanes));
+      sum3 = hn::Add(sum3, hn::Load(d, line + 3 * lanes));
+    }
+    hn::Store(sum0, d, &result[k]);
+    hn::Store(sum1, d, &result[k + lanes]);
+    hn::Store(sum2, d, &result[k + 2 * lanes]);
+    hn::Store(sum3, d, &result[k + 3 * lanes]);
+  }
+}
+
+/// Calls body(offset in the tile, units, shares) for each vector of a tile. The units are near
+/// coupling_unit, which is enough: they only scale the coordinates.
+template <typename Body>
+HWY_INLINE void each_unit(const PottsLayout& layout, int64_t first, int64_t second,
+                          const Body& body) {
+  const Tag d;
+  const auto stiffness = hn::Set(d, 2 * layout.penalty);
+  const auto total = static_cast<float>(layout.variables.total());
+  const float* variances = &layout.variances[second * width];
+  const float* shares = &layout.shares[second * width];
+  for (int a = 0; a < width; ++a) {
+    const auto variance = hn::Set(d, 2 * total * layout.variances[first * width + a]);
+    const auto share = hn::Set(d, layout.shares[first * width + a]);
+    for (size_t b = 0; b < width; b += hn::Lanes(d)) {
+      const auto curvature = hn::MulAdd(variance, hn::LoadU(d, variances + b), stiffness);
+      body(a * width + b, hn::ApproximateReciprocalSqrt(curvature),
+           hn::Mul(share, hn::LoadU(d, shares + b)));
+    }
+  }
+}
+
+void scale_tile(const PottsLayout& layout, int64_t first, int64_t second, const float* point,
+                float* couplings) {
+  const Tag d;
+  const float* tile = point + PottsLayout::tile_offset(first, second);
+  each_unit(layout, first, second, [&](size_t at, auto units, auto shares) HWY_ATTR {
+    hn::Store(hn::Mul(hn::Load(d, tile + at), hn::Mul(units, shares)), d, couplings + at);
+  });
+}
+
+void transpose_tile(const float* tile, float* result) {
+  cblas_somatcopy(CblasRowMajor, CblasTrans, width, width, 1, tile, width, result, width);
+}
+
+class SlabPass {
+ public:
+  SlabPass(const PottsLayout& layout, int64_t slab, float* scratch)
+      : layout_(layout),
+        variables_(layout.variables),
+        slab_(slab),
+        first_column_(layout.slab_columns[slab]),
+        columns_(layout.slab_columns[slab + 1] - first_column_),
+        couplings_(reinterpret_cast<Line*>(scratch)),
+        derivatives_(couplings_ + variables_.size()),
+        residuals_(derivatives_ + variables_.size()),
+        masks_(residuals_ + PottsLayout::chunk) {
+    std::fill_n(masks_, columns_, Line{});
+    for (int k = 0; k < width; ++k) {
+      if (own(k).members > 0) masks_[own(k).column - first_column_][k] = 1;
+    }
+  }
+
+  double run(const float* point, float* gradient, float* mirror) {
+    gather_couplings(point);
+    const int64_t fields = layout_.field_offset() + slab_ * width;
+    double value = prepare_logits(point + fields);
+    for (int64_t first = 0; first < variables_.depth(); first += PottsLayout::chunk) {
+      value += add_chunk(first);
+    }
+    finish_derivatives(gradient + fields);
+    scatter_derivatives(gradient, mirror);
+    return value;
+  }
+
+ private:
+  const Variable& own(int k) const { return variables_[slab_ * width + k]; }
+  float field_scale(int k) const {
+    return field_unit(static_cast<float>(own(k).count)) * layout_.shares[slab_ * width + k];
+  }
+
+  void gather_couplings(const float* point) {
+    std::array<Line, width> turned;
+    for (int64_t other = 0; other < layout_.slabs(); ++other) {
+      Line* tile = couplings_ + other * width;
+      if (other < slab_) {
+        scale_tile(layout_, other, slab_, point, tile->data());
+        continue;
+      }
+      scale_tile(layout_, slab_, other, point, turned[0].data());
+      transpose_tile(turned[0].data(), tile->data());
+      if (other > slab_) continue;
+      for (int a = 0; a < width; ++a) tile[a].add(1, turned[a]);
+    }
+  }
+
+  /// Finds the fields and the logits of a row with no departures, and makes each line of the
+  /// couplings the change that departing to it brings. Returns the fields' penalty.
+  double prepare_logits(const float* coordinates) {
+    Line mean_change{};
+    Line commonest_sum{};
+    for (int64_t j = 0; j < variables_.length(); ++j) {
+      const Column& column = variables_.column(j);
+      const Line commonest = couplings_[column.commonest];
+      commonest_sum.add(1, commonest);
+      for (int v = column.begin; v < column.end; ++v) {
+        couplings_[v].add(-1, commonest);
+        mean_change.add(layout_.frequencies[v], couplings_[v]);
+      }
+    }
+    double penalty = 0;
+    for (int k = 0; k < width; ++k) {
+      const float logit = layout_.starting_fields[slab_ * width + k] +
+                          coordinates[k] * field_scale(k) - mean_change[k];
+      const float field = logit - commonest_sum[k];
+      const auto members = static_cast<float>(own(k).members);
+      base_logits_[k] = logit + std::log(std::max(members, 1.0F));
+      field_pull_[k] = 2 * field_penalty * members * field;
+      penalty += field_penalty * members * field * field;
+    }
+    return penalty;
+  }
+
+  double add_chunk(int64_t first) {
+    const int64_t rows = std::min<int64_t>(PottsLayout::chunk, variables_.depth() - first);
+    for (int64_t r = 0; r < rows; ++r) {
+      sum_lines(base_logits_, couplings_, variables_.departures(first + r), residuals_[r]);
+    }
+    const Tag d;
+    float* logits = residuals_->data();
+    for (int64_t k = 0; k < rows * width; k += hn::Lanes(d)) {
+      const auto limit = hn::Set(d, logit_limit);
+      hn::Store(hn::Exp(d, hn::Clamp(hn::Load(d, logits + k), hn::Neg(limit), limit)), d,
+                logits + k);
+    }
+    double value = 0;
+    for (int64_t r = 0; r < rows; ++r) value += make_residuals(first + r, residuals_[r]);
+    Line sum{};
+    for (int64_t r = 0; r < rows; ++r) sum.add(1, residuals_[r]);
+    residual_sum_.add(1, sum);
+
+    const Line zero{};
+    for (int64_t v = 0; v < variables_.size(); ++v) {
+      sum_lines(first == 0 ? zero : derivatives_[v], residuals_,
+                layout_.holders(first / PottsLayout::chunk, v), derivatives_[v]);
+    }
+    return value;
+  }
+
+  /// Turns a row's exponentials into weight * (probability - one-hot), and returns its loss.
+  HWY_INLINE double make_residuals(int64_t row, Line& line) const {
+    const Tag d;
+    const float weight = variables_.weight(row);
+    Line scales{};
+    std::array<int, width> observed;
+    double likelihood = 1;
+    for (int c = 0; c < columns_; ++c) {
+      auto sum = hn::Zero(d);
+      for (size_t k = 0; k < width; k += hn::Lanes(d)) {
+        sum = hn::MulAdd(hn::Load(d, &line[k]), hn::Load(d, &masks_[c][k]), sum);
+      }
+      const float inverse = 1 / hn::ReduceSum(d, sum);
+      scales.add(weight * inverse, masks_[c]);
+      observed[c] = variables_.at(row, first_column_ + c) - slab_ * width;
+      likelihood *= double{line[observed[c]]} * inverse;
+    }
+    for (size_t k = 0; k < width; k += hn::Lanes(d)) {
+      hn::Store(hn::Mul(hn::Load(d, &line[k]), hn::Load(d, &scales[k])), d, &line[k]);
+    }
+    for (int c = 0; c < columns_; ++c) line[observed[c]] -= weight;
+    return -weight * std::log(likelihood);
+  }
+
+  /// Infers the commonest variables' lines, and adds each coupling's effect through the fields.
+  void finish_derivatives(float* field_gradient) {
+    Line by_field = residual_sum_;
+    by_field.add(1, field_pull_);
+    for (int k = 0; k < width; ++k) field_gradient[k] = by_field[k] * field_scale(k);
+    for (int64_t j = 0; j < variables_.length(); ++j) {
+      const Column& column = variables_.column(j);
+      Line remainder = residual_sum_;
+      for (int v = column.begin; v < column.end; ++v) {
+        remainder.add(-1, derivatives_[v]);
+        derivatives_[v].add(-layout_.frequencies[v], by_field);
+      }
+      derivatives_[column.commonest].add(1, remainder);
+    }
+  }
+
+  void scatter_derivatives(float* gradient, float* mirror) const {
+    for (int64_t other = 0; other < layout_.slabs(); ++other) {
+      const float* tile = derivatives_[other * width].data();
+      if (other <= slab_) {
+        std::copy_n(tile, PottsLayout::tile, gradient + PottsLayout::tile_offset(other, slab_));
+      }
+      if (other >= slab_) transpose_tile(tile, mirror + PottsLayout::tile_offset(slab_, other));
+    }
+  }
+
+  const PottsLayout& layout_;
+  const Variables& variables_;
+  int64_t slab_;
+  int first_column_;
+  int columns_;
+  Line* couplings_;
+  Line* derivatives_;
+  Line* residuals_;
+  /// For each column, 1 at its variables.
+  Line* masks_;
+  Line base_logits_{};
+  Line field_pull_{};
+  Line residual_sum_{};
+};
+
+double run_slab(const PottsLayout& layout, int64_t slab, const float* point, float* gradient,
+                float* mirror, float* scratch) {
+  return SlabPass(layout, slab, scratch).run(point, gradient, mirror);
+}
+
+double join_halves(const PottsLayout& layout, int64_t slab, const float* point, const float* mirror,
+                   float* gradient) {
+  const Tag d;
+  const auto stiffness = hn::Set(d, 2 * layout.penalty);
+  double penalty = 0;
+  for (int64_t other = 0; other <= slab; ++other) {
+    const int64_t tile = PottsLayout::tile_offset(other, slab);
+    auto squares = hn::Zero(d);
+    each_unit(layout, other, slab, [&](size_t at, auto units, auto shares) HWY_ATTR {
+      const auto coupling = hn::Mul(hn::Load(d, point + tile + at), units);
+      const auto halves =
+          hn::Add(hn::Load(d, gradient + tile + at), hn::Load(d, mirror + tile + at));
+      const auto slope = hn::MulAdd(halves, shares, hn::Mul(stiffness, coupling));
+      hn::Store(hn::Mul(slope, units), d, gradient + tile + at);
+      squares = hn::MulAdd(coupling, coupling, squares);
+    });
+    penalty += layout.penalty * hn::ReduceSum(d, squares);
+  }
+  float* diagonal = gradient + PottsLayout::tile_offset(slab, slab);
+  for (int a = 0; a < width; ++a) {
+    const int column = layout.variables[slab * width + a].column;
+    const int64_t unused = column < 0 ? width : layout.variables.column(column).end - slab * width;
+    std::fill_n(diagonal + a * width, unused, 0.0F);
+  }
+  return penalty;
+}
+
+}  // namespace
+}  // namespace contactnet::cpu::alignment::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace contactnet::cpu::alignment {
+
+HWY_EXPORT(run_slab);
+HWY_EXPORT(join_halves);
+HWY_EXPORT(scale_tile);
+
+double evaluate_slab(const PottsLayout& layout, int64_t slab, const float* point, float* gradient,
+                     float* mirror, float* scratch) {
+  return HWY_DYNAMIC_DISPATCH(run_slab)(layout, slab, point, gradient, mirror, scratch);
+}
+
+double finish_slab(const PottsLayout& layout, int64_t slab, const float* point, const float* mirror,
+                   float* gradient) {
+  return HWY_DYNAMIC_DISPATCH(join_halves)(layout, slab, point, mirror, gradient);
+}
+
+void tile_couplings(const PottsLayout& layout, int64_t first, int64_t second, const float* point,
+                    float* couplings) {
+  HWY_DYNAMIC_DISPATCH(scale_tile)(layout, first, second, point, couplings);
+}
+
+}  // namespace contactnet::cpu::alignment
+#endif
