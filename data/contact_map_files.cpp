@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/file_kind.hpp>
+#include <contactnet/data/formats/chain_matching.hpp>
+#include <contactnet/data/formats/contact_matrix.hpp>
+#include <contactnet/data/formats/detection.hpp>
+#include <contactnet/data/formats/map_numbering.hpp>
+#include <contactnet/data/formats/npy_stream.hpp>
+#include <contactnet/data/formats/residues.hpp>
+#include <contactnet/data/npy.hpp>
+
+namespace contactnet {
+namespace {
+
+ContactMap map_from_structure(const Structure& structure, const MapOptions& options,
+                              const FileObserver& observer) {
+  std::span<const Chain> chains = chains_named(structure, options.chain, observer);
+  std::string sequence = options.query.sequence;
+  if (sequence.empty()) {
+    const auto fitting = std::ranges::find(chains, options.query.length, [](const Chain& chain) {
+      return std::ssize(own_sequence(chain));
+    });
+    chains = {fitting == chains.end() ? chains.begin() : fitting, 1};
+    sequence = own_sequence(chains[0]);
+  }
+  const ChainMatch match = match_chains(chains, sequence, observer);
+  const NativeContacts native = native_of(match, sequence);
+  observer.note(fmt::format("the map is the contacts of chain {}, which covers {} of {} residues",
+                            excerpt(native.mapping.chain), native.mapping.resolved, native.length));
+  report_match(match, native.mapping, observer);
+  ContactMap map = map_from_distances(native.distances, native.length);
+  map.sequence = without_gap_signs(sequence);
+  map.format = structure.format;
+  return map;
+}
+
+/// A map that states its own length.
+std::optional<ContactMap> read_whole_map(std::string_view bytes, const MapOptions& options,
+                                         const FileObserver& observer) {
+  if (bytes.starts_with(npy_signature) || bytes.starts_with(zip_signature)) {
+    return read_numpy_map(bytes, observer);
+  }
+  const Text text(bytes, observer.name);
+  if (is_json(text)) return read_alphafold_json(text, options, observer);
+  if (is_structure(text)) {
+    return map_from_structure(parse_structure(bytes, observer.name), options, observer);
+  }
+  if (is_text_matrix(text)) return read_text_matrix(text, observer);
+  return std::nullopt;
+}
+
+void append_pairs(const ContactMap& map, fmt::format_string<int, int, const float&> row,
+                  std::string& text) {
+  for (const auto& [i, j, score] : top_contacts(map, std::ssize(map.contacts), 1)) {
+    fmt::format_to(std::back_inserter(text), row, i + 1, j + 1, score);
+  }
+}
+
+std::string format_casp(const ContactMap& map, const std::vector<std::string>& remarks) {
+  constexpr size_t line_width = 50;
+  std::string text = "PFRMAT RR\nMETHOD contactnet\n";
+  for (std::string remark : remarks) {
+    std::ranges::replace_if(remark, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    text += "REMARK " + remark + '\n';
+  }
+  if (map.sequence.empty()) text += fmt::format("REMARK LENGTH {}\n", map.length);
+  text += "MODEL 1\n";
+  const std::string sequence = without_gap_signs(map.sequence);
+  for (size_t start = 0; start < sequence.size();) {
+    // A short last line could spell a keyword, such as END, so the line before leaves it more.
+    constexpr size_t longest_keyword = 6;
+    const size_t left = sequence.size() - start;
+    const bool leaves_few = left > line_width && left <= line_width + longest_keyword;
+    const size_t width = leaves_few ? line_width - longest_keyword : line_width;
+    text += sequence.substr(start, width) + '\n';
+    start += width;
+  }
+  append_pairs(map, "{} {} 0 8 {}\n", text);
+  return text + "END\n";
+}
+
+std::string format_table(const ContactMap& map) {
+  std::string text = "i\tj\tscore\n";
+  append_pairs(map, "{}\t{}\t{}\n", text);
+  return text;
+}
+
+std::string format_matrix(const ContactMap& map) {
+  const Tensor matrix = matrix_from_map(map);
+  std::string text;
+  for (int64_t k = 0; k < matrix.size(); ++k) {
+    fmt::format_to(std::back_inserter(text), "{}{}", matrix.data()[k],
+                   (k + 1) % map.length == 0 ? '\n' : '\t');
+  }
+  return text;
+}
+
+}  // namespace
+
+ContactMap parse_contact_map(std::string_view bytes, const std::string& name,
+                             const MapOptions& options) {
+  const FileObserver observer{options.observer, name};
+  const FileKind kind = kind_of(bytes, name);
+  if (kind == FileKind::profile) observer.fail("this is a profile, not a contact map");
+  if (auto map = read_whole_map(bytes, options, observer)) {
+    return fit_to_query(std::move(*map), options.query, observer);
+  }
+  return number_list(read_contact_list({bytes, name}, options.chain, observer), options, observer);
+}
+
+ContactMap read_contact_map(const std::filesystem::path& path, const MapOptions& options) {
+  return parse_contact_map(read_file(path), path.string(), options);
+}
+
+void check_map_extension(const std::filesystem::path& path) {
+  constexpr std::array extensions = {".rr", ".mat", ".npy", ".tsv"};
+  if (std::ranges::count(extensions, extension_of(path)) == 0) {
+    throw InputError(path.string(),
+                     "a map's name must end in .rr (CASP), .mat (CCMpred), .npy or .tsv");
+  }
+}
+
+void write_contact_map(const ContactMap& map, const std::filesystem::path& path,
+                       const std::vector<std::string>& remarks) {
+  check_map_extension(path);
+  const std::string extension = extension_of(path);
+  if (extension == ".npy") return write_npy(matrix_from_map(map), path);
+  if (extension == ".mat") return write_file(path, format_matrix(map));
+  write_file(path, extension == ".rr" ? format_casp(map, remarks) : format_table(map));
+}
+
+}  // namespace contactnet

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/formats/contact_list.hpp>
+
+namespace contactnet {
+
+/// Numbers a list along the query, by its letters where it has them, and merges repeated pairs.
+/// Throws InputError if it is of another sequence or its numbering cannot be told.
+ContactMap number_list(ContactList list, const MapOptions& options, const FileObserver& observer);
+
+/// Moves a map whose own length is certain onto the query. Throws InputError if it does not fit.
+ContactMap fit_to_query(ContactMap map, const Query& query, const FileObserver& observer);
+
+}  // namespace contactnet

@@ -1,0 +1,149 @@
+#include <contactnet/data/native_contacts.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/file_kind.hpp>
+#include <contactnet/data/formats/chain_matching.hpp>
+#include <contactnet/data/formats/residues.hpp>
+
+namespace contactnet {
+namespace {
+
+constexpr std::string_view ask_for_sequence = "give the query with --msa or --sequence";
+
+NativeContacts native_from_list(const ContactMap& list, const FileObserver& observer) {
+  const int64_t length = list.length;
+  if (length > max_length) observer.fail(too_long(length));
+  NativeContacts native{length, std::vector(length * length, PairLabel::apart)};
+  const auto set = [&](int64_t i, int64_t j, PairLabel label) {
+    native.labels[i * length + j] = native.labels[j * length + i] = label;
+  };
+  // A list without neighbours, which always touch, has left out the near pairs.
+  int64_t nearest = min_separation;
+  for (const auto& [i, j, score] : list.contacts) {
+    if (score != 0 && score != 1) {
+      observer.fail(
+          fmt::format("the pair ({}, {}) has the score {}, so this is a prediction; give a "
+                      "structure, or true contacts with scores of 1",
+                      i + 1, j + 1, score));
+    }
+    if (score == 0) continue;
+    set(i, j, PairLabel::contact);
+    nearest = std::min<int64_t>(nearest, j - i);
+  }
+  for (int64_t i = 0; i < length; ++i) {
+    for (int64_t j = i; j < std::min(length, i + nearest); ++j) set(i, j, PairLabel::unknown);
+  }
+  native.mapping.resolved = length;
+  return native;
+}
+
+/// How many of the pairs are contacts once both positions are moved by `shift`.
+int contacts_after_shift(const std::vector<Contact>& pairs, const NativeContacts& native,
+                         int shift) {
+  return static_cast<int>(std::ranges::count_if(pairs, [&](const Contact& pair) {
+    return pair.i + shift >= 0 && pair.j + shift < native.length &&
+           native.label(pair.i + shift, pair.j + shift) == PairLabel::contact;
+  }));
+}
+
+/// How the map's best pairs fit the native as it lies, and at the best other register.
+std::pair<int, int> register_support(const ContactMap& map, const NativeContacts& native) {
+  const std::vector<Contact> top = top_contacts(map, map.length);
+  int elsewhere = 0;
+  for (int shift = 1; shift < native.length; ++shift) {
+    elsewhere = std::max({elsewhere, contacts_after_shift(top, native, shift),
+                          contacts_after_shift(top, native, -shift)});
+  }
+  return {contacts_after_shift(top, native, 0), elsewhere};
+}
+
+ChainMatch match_by_trusted_numbers(const Chain& chain, int64_t length) {
+  ChainMatch match{&chain, std::vector<int>(length, -1)};
+  for (int index = std::ssize(chain.residues) - 1; index >= 0; --index) {
+    const int number = chain.residues[index].number;
+    if (number >= 1 && number <= length) match.residue_at[number - 1] = index;
+  }
+  return match;
+}
+
+/// Without letters, equal lengths are good evidence, and stand unless the pairs speak clearly
+/// against them. Residue numbers are poor evidence, and stand only if the pairs speak for them.
+NativeContacts place_without_sequence(std::span<const Chain> chains, const ContactMap& map,
+                                      const FileObserver& observer) {
+  if (map.length > max_length) observer.fail(too_long(map.length));
+  const auto clearly_more = [](int a, int b) { return a >= b + 5 && a >= 1.25 * b; };
+  for (const Chain& chain : chains) {
+    for (const std::string& sequence : {own_sequence(chain), chain.sequence()}) {
+      if (std::ssize(sequence) != map.length) continue;
+      const ChainMatch match = match_chains({&chain, 1}, sequence, observer);
+      NativeContacts native = native_of(match, sequence);
+      const auto [here, elsewhere] = register_support(map, native);
+      if (clearly_more(elsewhere, 2 * here) ||
+          (10 * elsewhere > 3 * map.length && clearly_more(elsewhere, here)))
+        continue;
+      observer.warn(
+          fmt::format("the map names no residues; it is taken to follow chain {}, which "
+                      "has as many. To check that, {}",
+                      excerpt(chain.id), ask_for_sequence));
+      report_match(match, native.mapping, observer);
+      return native;
+    }
+  }
+  for (const Chain& chain : chains) {
+    const ChainMatch match = match_by_trusted_numbers(chain, map.length);
+    NativeContacts native = native_of(match, std::string(map.length, 'X'));
+    const auto [here, elsewhere] = register_support(map, native);
+    if (!clearly_more(here, elsewhere)) continue;
+    observer.warn(
+        fmt::format("the map names no residues; chain {} is placed by its own numbers, "
+                    "which fit the map's pairs better than any shift. To check that, {}",
+                    excerpt(chain.id), ask_for_sequence));
+    report_match(match, native.mapping, observer);
+    return native;
+  }
+  observer.fail(
+      fmt::format("the map names no residues, and neither the length nor the numbers of a "
+                  "chain fit its {} positions; {}",
+                  map.length, ask_for_sequence));
+}
+
+NativeContacts read_truth(const std::filesystem::path& path, const Query& query,
+                          const ContactMap* map, const NativeOptions& options) {
+  const std::string name = path.string();
+  const FileObserver observer{options.observer, name};
+  const std::string bytes = read_file(path);
+  const FileKind kind = kind_of(bytes, name);
+  if (kind == FileKind::contacts) {
+    const MapOptions list_options{
+        .query = query, .chain = options.chain, .observer = options.observer};
+    return native_from_list(parse_contact_map(bytes, name, list_options), observer);
+  }
+  const Structure structure = parse_structure(bytes, name);
+  const std::span<const Chain> chains = chains_named(structure, options.chain, observer);
+  if (query.sequence.empty()) {
+    if (map != nullptr) return place_without_sequence(chains, *map, observer);
+    observer.fail(fmt::format("a structure is placed by its sequence; {}", ask_for_sequence));
+  }
+  const ChainMatch match = match_chains(chains, query.sequence, observer);
+  NativeContacts native = native_of(match, query.sequence);
+  report_match(match, native.mapping, observer);
+  return native;
+}
+
+}  // namespace
+
+NativeContacts read_native(const std::filesystem::path& path, const Query& query,
+                           const NativeOptions& options) {
+  return read_truth(path, query, nullptr, options);
+}
+
+NativeContacts read_native(const std::filesystem::path& path, const ContactMap& map,
+                           const NativeOptions& options) {
+  return read_truth(path, {map.sequence, map.length}, &map, options);
+}
+
+}  // namespace contactnet
