@@ -22,7 +22,7 @@ HWY_BEFORE_NAMESPACE();
 namespace contactnet::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr int64_t group_size = 24;
+constexpr int64_t group_size = 48;
 
 /// Transformed tiles of one group: for each point, a [tiles, channels] matrix.
 struct Group {
