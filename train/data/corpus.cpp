@@ -1,0 +1,75 @@
+#include <contactnet/train/data/corpus.hpp>
+
+#include <span>
+
+#include <contactnet/data/profile.hpp>
+#include <contactnet/models/inference/fingerprint.hpp>
+
+namespace contactnet {
+namespace {
+
+template <typename Values>
+std::string_view bytes_of(const Values& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::string fingerprint_of(const Alignment& alignment) {
+  return Fingerprint().add(alignment.query).add(bytes_of(alignment.states)).text();
+}
+
+Chain load_chain(const ManifestRow& row, const Observer& observer) {
+  const Alignment alignment = read_alignment(row.msa, {.observer = observer});
+  const Query query = query_of(alignment);
+  Chain chain{.files = row,
+              .fingerprint = fingerprint_of(alignment),
+              .length = alignment.length(),
+              .depth = alignment.depth(),
+              .native = read_native(row.native, query, {row.chain, observer})};
+  for (const std::filesystem::path& map : row.contacts) {
+    chain.maps.push_back(read_contact_map(map, {.query = query, .observer = observer}));
+  }
+  if (!row.ss_labels.empty()) {
+    chain.secondary_structure =
+        read_profile(row.ss_labels, ProfileKind::secondary_structure, query);
+  }
+  if (!row.acc_labels.empty()) {
+    chain.accessibility = read_profile(row.acc_labels, ProfileKind::accessibility, query);
+  }
+  return chain;
+}
+
+}  // namespace
+
+std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Observer& observer) {
+  const std::vector<ManifestRow> rows = read_manifest(manifest, {"msa", "native"});
+  // Notes on how each file was read would bury the run's own.
+  const Observer warnings{.on_message = [&](Severity severity, std::string_view message) {
+    if (severity == Severity::warning) observer.warn(message);
+  }};
+  std::vector<Chain> chains;
+  for (const ManifestRow& row : rows) {
+    chains.push_back(load_chain(row, warnings));
+    observer.report({"reading chains", std::ssize(chains), std::ssize(rows)});
+  }
+  return chains;
+}
+
+Alignment reread_alignment(const Chain& chain) {
+  Alignment alignment = read_alignment(chain.files.msa);
+  if (fingerprint_of(alignment) != chain.fingerprint) {
+    throw InputError(chain.files.msa.string(), "the alignment changed during the run");
+  }
+  return alignment;
+}
+
+std::string fingerprint_of(const std::vector<Chain>& chains) {
+  Fingerprint fingerprint;
+  for (const Chain& chain : chains) {
+    fingerprint.add(chain.fingerprint).add(bytes_of(chain.native.labels));
+    for (const ContactMap& map : chain.maps) fingerprint.add(bytes_of(map.contacts));
+  }
+  return fingerprint.text();
+}
+
+}  // namespace contactnet

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <contactnet/data/alignment.hpp>
+#include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/manifest.hpp>
+#include <contactnet/data/native_contacts.hpp>
+
+namespace contactnet {
+
+/// A chain with its truth. The alignment stays on disk.
+struct Chain {
+  ManifestRow files;
+  /// Of the alignment's content.
+  std::string fingerprint;
+  int64_t length = 0;
+  int64_t depth = 0;
+  NativeContacts native;
+  /// The manifest's maps.
+  std::vector<ContactMap> maps;
+  /// Observed states, [L, 3], if the manifest has them.
+  Tensor secondary_structure;
+  Tensor accessibility;
+};
+
+/// Reads and checks every file that a manifest names, so that a bad one stops a run at its start.
+std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Observer& observer);
+
+/// Throws InputError if the file no longer holds what load_chains saw.
+Alignment reread_alignment(const Chain& chain);
+
+/// Changes if any chain's alignment, truth or maps do.
+std::string fingerprint_of(const std::vector<Chain>& chains);
+
+}  // namespace contactnet

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <contactnet/kernels/context.hpp>
+#include <contactnet/models/storage/archive.hpp>
+#include <contactnet/train/data/corpus.hpp>
+
+namespace contactnet {
+
+/// Tensors that depend on a chain's alignment and nothing else that `name` does not cover. Change
+/// the name when the values would change: entries made under the old one are then not found.
+struct CachedFeature {
+  std::string name;
+  std::function<NamedTensors(const Context&, const Alignment&)> compute;
+};
+
+/// A folder of HDF5 files, named by the alignment's content and the feature. Processes may share
+/// it, and threads may read at once. An entry that is missing or damaged is computed again.
+class FeatureCache {
+ public:
+  explicit FeatureCache(std::filesystem::path folder);
+
+  /// Computes what is missing. Processes that pass different seeds share the work.
+  void fill(const Context& context, const std::vector<Chain>& chains, const CachedFeature& feature,
+            int64_t seed) const;
+
+  /// Calls `use` with the chain's entry, and again with a new one if that proves damaged.
+  void read(const Chain& chain, const CachedFeature& feature,
+            const std::function<void(const Archive&)>& use) const;
+
+  Tensor tensor(const Chain& chain, const CachedFeature& feature, std::string_view name) const;
+
+ private:
+  std::filesystem::path path_of(const Chain& chain, const CachedFeature& feature) const;
+  void store(const Context& context, const Chain& chain, const CachedFeature& feature) const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace contactnet
