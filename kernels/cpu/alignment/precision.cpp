@@ -22,12 +22,14 @@ void fill_covariance(const Workers& workers, const Variables& variables,
     frequencies[v] = smoothed_frequency(variables[v].count, total);
     scales[v] = std::sqrt(variables[v].members);
   }
+  std::fill(covariance.row(variables.size()), covariance.row(covariance.order), 0.0F);
   visit_pair_counts(workers, variables, observer, [&](int u, const double* counts, int) {
     float* row = covariance.row(u);
     const int later = variables.column(variables[u].column).end;
     std::fill(row + u, row + later, 0.0F);
+    std::fill(row + variables.size(), row + covariance.order, 0.0F);
     row[u] = static_cast<float>(smoothed_variance(frequencies[u]));
-    for (int v = later; v < covariance.order; ++v) {
+    for (int v = later; v < variables.size(); ++v) {
       const double pair = smoothed_pair_frequency(counts[v], total);
       row[v] = static_cast<float>(scales[u] * scales[v] *
                                   smoothed_covariance(pair, frequencies[u], frequencies[v]));
@@ -79,7 +81,7 @@ class Expansion {
 void precision_matrix(const Workers& workers, const WeightedRows& rows, const Tensor& precision,
                       const Observer& observer) {
   const Variables variables(rows);
-  const SquareMatrix matrix(workers.memory, variables.size());
+  const SquareMatrix matrix(workers.memory, round_up(variables.size(), band));
   fill_covariance(workers, variables, matrix, observer);
   apply_precision_spectrum(workers, matrix, observer);
 

@@ -1,6 +1,6 @@
-// g(S) = Q g(T) Q', where Householder reflections Q make T tridiagonal. That is 10/3 n^3
-// operations against about 6 n^3 through eigenvectors, and needs no second matrix: the reflections
-// stay in one triangle while the result grows in the other.
+// g(S) = Q g(B) Q', where Householder reflections Q make B a band matrix. That is 10/3 n^3
+// operations, all in matrix products, against about 6 n^3 through eigenvectors. It needs no second
+// matrix: the reflections stay in one triangle while the result grows in the other.
 
 #include <contactnet/kernels/cpu/alignment/spectrum.hpp>
 
@@ -8,6 +8,7 @@
 #include <lapack.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace contactnet::cpu::alignment {
@@ -18,7 +19,7 @@ constexpr int panel_width = 96;
 /// G <- P G P' for the product P = I - V T V' of the reflections first..first + count.
 void reflect_both_sides(const SquareMatrix& matrix, int first, int count, const float* scales,
                         float* work) {
-  const int top = first + 1;
+  const int top = first + band;
   const int tail = matrix.order - top;
   const int stride = matrix.stride;
   float* v = work;
@@ -58,23 +59,25 @@ void reflect_both_sides(const SquareMatrix& matrix, int first, int count, const 
 
 void apply_precision_spectrum(const Workers& workers, const SquareMatrix& matrix,
                               const Observer& observer) {
-  const BlasThreads threads(workers.threads);
   const int order = matrix.order;
-  std::vector<float> diagonal(order);
-  std::vector<float> beside(order);
+  // The reduction is two fifths of the work.
+  const auto report = [&](double share) {
+    observer.report({"precision matrix", static_cast<int64_t>(1000 * share), 1000});
+  };
   std::vector<float> scales(order);
+  reduce_to_band(workers, matrix, scales, [&](int done) {
+    report(0.4 * (1 - std::pow(1 - static_cast<double>(done) / order, 3)));
+  });
+  apply_to_band(workers, matrix);
+
+  const BlasThreads threads(workers.threads);
   const Tensor work = workers.memory.empty({2, matrix.stride + panel_width, panel_width});
-  const int work_size = static_cast<int>(work.size());
-  int status = 0;
-  LAPACK_ssytrd("L", &order, matrix.row(0), &matrix.stride, diagonal.data(), beside.data(),
-                scales.data(), work.data(), &work_size, &status);
-  tridiagonal_precision(workers, diagonal, beside, matrix);
-  for (int end = order - 1; end > 0; end -= panel_width) {
-    observer.report({"precision matrix", order - end, order});
+  for (int end = order - band; end > 0; end -= panel_width) {
+    report(0.4 + 0.6 * std::pow(1 - static_cast<double>(end) / order, 2));
     const int first = std::max(0, end - panel_width);
     reflect_both_sides(matrix, first, end - first, scales.data(), work.data());
   }
-  observer.report({"precision matrix", order, order});
+  report(1);
 }
 
 }  // namespace contactnet::cpu::alignment
