@@ -1,29 +1,25 @@
 #include <contactnet/data/file_kind.hpp>
 
-#include <algorithm>
-
 #include <contactnet/data/formats/detection.hpp>
 #include <contactnet/data/formats/npy_stream.hpp>
 #include <contactnet/data/formats/sequence_records.hpp>
 
 namespace contactnet {
-namespace {
 
-/// Sequence weights: numbers above 0 and up to 1, on one line or one to a line.
-bool is_weights(Text text) {
+std::vector<double> parse_weights(std::string_view bytes, const std::string& name) {
+  Text text(bytes, name);
+  std::vector<double> weights;
   Fields fields;
-  for (bool first = true; const auto line = text.next(); first = false) {
+  while (const auto line = text.next()) {
     split_fields(line->text, fields);
-    if (fields.size() > 1 && (!first || text.peek())) return false;
+    if (fields.size() > 1 && (!weights.empty() || text.peek())) return {};
     for (const std::string_view field : fields) {
-      const double weight = parse_number(field).value_or(0);
-      if (!(weight > 0 && weight <= 1)) return false;
+      weights.push_back(parse_number(field).value_or(0));
+      if (!(weights.back() > 0 && weights.back() <= 1)) return {};
     }
   }
-  return true;
+  return weights;
 }
-
-}  // namespace
 
 FileKind kind_of(std::string_view bytes, const std::string& name) {
   if (bytes.starts_with("\x89HDF")) return FileKind::model;
@@ -38,7 +34,7 @@ FileKind kind_of(std::string_view bytes, const std::string& name) {
   if (first_word(text.peek()->text) == "epoch") return FileKind::training_log;
   if (is_structure(text)) return FileKind::structure;
   if (scratch_states(text)) return FileKind::profile;
-  if (is_weights(text)) return FileKind::weights;
+  if (!parse_weights(bytes, name).empty()) return FileKind::weights;
 
   constexpr int longest_preamble = 2000;
   Fields fields;

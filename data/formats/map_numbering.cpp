@@ -242,6 +242,10 @@ ContactMap number_list(ContactList list, const MapOptions& options, const FileOb
   if (!map.sequence.empty()) fit_to_query(map, query, {{}, observer.name});
   check_range(list, first_number, length, query, observer);
   map.contacts = distinct_pairs(list.pairs, first_number, observer);
+  if (query.length == 0 && list.length == 0 && list.sequence.empty()) {
+    observer.note(
+        fmt::format("it states no length; its last position, {}, is taken for it", length));
+  }
   if (map.sequence.empty() && length == query.length && !query.other_numberings.empty()) {
     observer.note("it names no residues; its positions are taken to count the query's");
   }

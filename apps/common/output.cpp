@@ -1,0 +1,44 @@
+#include "apps/common/output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include <contactnet/core/error.hpp>
+
+namespace contactnet::app {
+
+void print_json(const Json& value) {
+  fmt::print("{}\n", value.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+double shortest(float value) {
+  return std::strtod(fmt::format("{}", value).c_str(), nullptr);
+}
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  std::ranges::replace_if(safe, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
+  return safe;
+}
+
+void check_svg_extension(const std::filesystem::path& output) {
+  if (output.extension() != ".svg") {
+    throw InputError(output.string(), "pictures are SVG, so the name must end in .svg");
+  }
+}
+
+void check_not_an_input(const std::filesystem::path& output,
+                        std::initializer_list<std::filesystem::path> inputs) {
+  for (const std::filesystem::path& input : inputs) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(output, input, missing)) {
+      throw InputError(output.string(),
+                       "this is also an input; choose another name for the output");
+    }
+  }
+}
+
+}  // namespace contactnet::app

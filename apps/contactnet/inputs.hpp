@@ -1,0 +1,26 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <string>
+
+#include <contactnet/data/alignment.hpp>
+#include <contactnet/data/contact_map.hpp>
+#include "apps/common/program.hpp"
+
+namespace contactnet::app {
+
+/// The flags of a command that reads maps, with or without a query to read them along.
+struct MapInputs {
+  CommonOptions common;
+  std::string msa;
+  std::string sequence;
+  AlignmentOptions alignment_flags;
+  MapOptions map_flags;
+
+  void add_to(CLI::App& command);
+  AlignmentOptions alignment_options() const;
+  /// Reads the query, if one was given.
+  MapOptions map_options() const;
+};
+
+}  // namespace contactnet::app

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <contactnet/data/alignment.hpp>
+#include <contactnet/data/evaluation.hpp>
+#include <contactnet/data/manifest.hpp>
+
+namespace contactnet {
+
+/// A map and, if there is one, its native structure, along the same positions.
+struct Comparison {
+  ContactMap map;
+  /// Of length 0 if no file was named.
+  NativeContacts native;
+};
+
+/// Reads both along the options' query. Without one the map's own positions serve, less any long
+/// run before the first residue that plmc numbered from its place in a larger protein.
+Comparison read_comparison(const std::filesystem::path& map, const std::filesystem::path& native,
+                           const MapOptions& options, const std::string& native_chain = "");
+
+struct MapEvaluation {
+  std::string target;
+  std::filesystem::path file;
+  /// The file's name between the target's id and the extension: ccmpred for 1abc.ccmpred.rr.
+  std::string method;
+  ChainMapping mapping;
+  Evaluation evaluation;
+};
+
+/// Each of a target's maps against its native. The query is its alignment's, if it has one.
+std::vector<MapEvaluation> evaluate_target(const ManifestRow& target,
+                                           const AlignmentOptions& alignment_options,
+                                           MapOptions map_options);
+
+/// Means over a method's maps, laid out as Evaluation::table; each leaves out undefined ratios.
+struct MethodSummary {
+  using Table = std::array<std::array<double, casp_divisors.size()>, casp_ranges.size()>;
+
+  int64_t maps = 0;
+  Table precision{};
+  Table recall{};
+  Table f1{};
+  double strength_correlation = 0;
+};
+
+std::map<std::string, MethodSummary> summarise_by_method(std::span<const MapEvaluation> maps);
+
+}  // namespace contactnet
