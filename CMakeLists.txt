@@ -63,6 +63,9 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/contactnet)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/weights ${PROJECT_BINARY_DIR}/share/contactnet/weights
   SYMBOLIC)
 
+if(CONTACTNET_CUDA)
+  add_subdirectory(kernels/cuda)
+endif()
 add_subdirectory(apps)
 if(CONTACTNET_TESTS)
   enable_testing()

@@ -1,0 +1,28 @@
+#include <contactnet/kernels/cuda/gpu.hpp>
+
+namespace contactnet::cuda {
+
+Gpu::Gpu(int ordinal)
+    : stream_(std::make_shared<const Stream>(ordinal)), memory_(make_allocator(stream_)) {
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal),
+        "count the multiprocessors");
+
+  check(cublasCreate(&cublas_.handle), "start");
+  check(cublasSetStream(cublas(), stream()), "take a stream");
+  // Float32 products stay float32, not TF32, and 16-bit ones are summed in float32 throughout.
+  check(cublasSetMathMode(cublas(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+        "set its precision");
+
+  check(cudnnCreate(&cudnn_.handle), "start");
+  check(cudnnSetStream(cudnn(), stream()), "take a stream");
+
+  check(cusolverDnCreate(&cusolver_.handle), "start");
+  check(cusolverDnSetStream(cusolver(), stream()), "take a stream");
+}
+
+Gpu::~Gpu() {
+  // Handles must be destroyed with their own card current.
+  cudaSetDevice(ordinal());
+}
+
+}  // namespace contactnet::cuda

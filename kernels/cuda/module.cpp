@@ -1,0 +1,46 @@
+#include <contactnet/kernels/cuda/module.hpp>
+
+#include <fmt/format.h>
+
+#include <contactnet/core/error.hpp>
+#include <contactnet/kernels/cuda/alignment.hpp>
+#include <contactnet/kernels/cuda/network.hpp>
+
+namespace contactnet::cuda {
+namespace {
+
+class GpuBackend final : public Backend {
+ public:
+  explicit GpuBackend(int ordinal) : gpu_(ordinal), network_(gpu_), alignment_(gpu_, network_) {
+    // A build with no code for this card fails here, while the CPU can still be chosen.
+    network_.sum_of_squares(gpu_.memory().zeros({1}));
+  }
+
+  std::string name() const override { return fmt::format("cuda:{}", gpu_.ordinal()); }
+  Memory& memory() override { return gpu_.memory(); }
+  NetworkKernels& network() override { return network_; }
+  AlignmentKernels& alignment() override { return alignment_; }
+  void synchronise() override { gpu_.synchronise(); }
+
+ private:
+  Gpu gpu_;
+  GpuNetworkKernels network_;
+  GpuAlignmentKernels alignment_;
+};
+
+void require_ampere(int ordinal) {
+  cudaDeviceProp card{};
+  check(cudaGetDeviceProperties(&card, ordinal), "identify the GPU");
+  if (card.major < 8) {
+    throw Error(fmt::format("the {} is sm_{}{}, and contactnet needs sm_80 (A100) or later",
+                            card.name, card.major, card.minor));
+  }
+}
+
+}  // namespace
+}  // namespace contactnet::cuda
+
+contactnet::Backend* contactnet_cuda_backend(int ordinal) {
+  contactnet::cuda::require_ampere(ordinal);
+  return new contactnet::cuda::GpuBackend(ordinal);
+}
