@@ -85,6 +85,16 @@ std::vector<Numbering> other_numberings(std::string_view query_row,
   return numberings;
 }
 
+/// So it is when the rows were aligned to the first, as by jackhmmer.
+bool only_insertions_face_gaps(const Rows& rows) {
+  const std::string& query = rows.front().letters;
+  const auto fits = [](char own, char other) { return is_letter(own) || !is_upper(other); };
+  return std::ranges::any_of(query, is_upper) &&
+         std::ranges::all_of(rows, [&](const SequenceRecord& row) {
+           return std::ranges::equal(query, row.letters, fits);
+         });
+}
+
 std::vector<int64_t> query_columns(const SequenceRecords& records, QueryGaps choice,
                                    const FileObserver& observer) {
   const SequenceRecord& query = records.rows.front();
@@ -99,7 +109,9 @@ std::vector<int64_t> query_columns(const SequenceRecords& records, QueryGaps cho
   if (std::ssize(columns) > max_length) observer.fail(too_long(std::ssize(columns)));
   const int64_t gaps = std::ssize(query.letters) - residues;
   if (gaps == 0 || choice != QueryGaps::automatic) return columns;
-  if (keep_gaps) {
+  if (!keep_gaps && only_insertions_face_gaps(records.rows)) {
+    observer.note(fmt::format("{} columns of insertions are left out", gaps));
+  } else if (keep_gaps) {
     observer.warn(fmt::format(
         "the first row has {} gaps, so it may not be the query; positions count all {} columns "
         "(--query-gaps drop counts its {} residues)",

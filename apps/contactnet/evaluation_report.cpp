@@ -85,9 +85,10 @@ std::string figure(double value) {
 
 void print_mapping(const ChainMapping& mapping, int64_t length) {
   if (mapping.segments.empty()) return;
-  fmt::print("Chain {:?} covers {} of {} residues ({:.0f}%), {} of them identical.\n",
-             mapping.chain, mapping.resolved, length, 100.0 * mapping.resolved / length,
-             mapping.identical);
+  fmt::print(
+      "Chain {:?} covers {} of {} residues ({:.0f}%){}.\n", mapping.chain, mapping.resolved, length,
+      100.0 * mapping.resolved / length,
+      mapping.identical == 0 ? "" : fmt::format(", {} of them identical", mapping.identical));
   for (const MatchedSegment& segment : mapping.segments) {
     fmt::print("  query {} to {} = structure {} to {}\n", segment.first + 1, segment.last + 1,
                segment.first_residue, segment.last_residue);

@@ -24,7 +24,6 @@ struct Agreement {
   int identical = 0;
   int conflicting = 0;
 
-  int margin() const { return identical - conflicting; }
   double identity() const { return identical / std::max(1.0, 0.0 + identical + conflicting); }
 };
 
@@ -63,15 +62,19 @@ ChainMatch match_by_numbers(const ChainMatch& aligned) {
 struct Candidate {
   ChainMatch match;
   Agreement agreement;
-  bool related = false;
+
+  /// 0 for an unrelated chain. A chain's own protein beats a relative that covers more.
+  int merit() const {
+    return std::max(agreement.identical > 0 ? 1 : 0,
+                    3 * agreement.identical - agreement.conflicting);
+  }
 };
 
 Candidate align_chain(const Chain& chain, std::string_view query) {
   std::vector<bool> breaks(chain.residues.size());
   for (size_t index = 0; index < breaks.size(); ++index)
     breaks[index] = is_break_before(chain, index);
-  const PairAlignment alignment = align_to_query(chain.sequence(), breaks, query);
-  Candidate candidate{{&chain, alignment.index_at}};
+  Candidate candidate{{&chain, align_to_query(chain.sequence(), breaks, query)}};
   candidate.agreement = agreement_of(candidate.match, query);
 
   // Beside a gap, letters alone may fit in several ways. The numbers settle that, but only if the
@@ -82,15 +85,6 @@ Candidate align_chain(const Chain& chain, std::string_view query) {
       by_numbers.conflicting <= candidate.agreement.conflicting) {
     candidate = {numbered, by_numbers};
   }
-
-  // A short chain cannot score significantly, so it must match almost whole.
-  const double shorter =
-      std::min(std::ssize(chain.residues), std::ranges::count_if(query, is_amino_acid));
-  constexpr int fewest_identical = 5;
-  candidate.related =
-      alignment.significant ||
-      (candidate.agreement.identical >= std::max<double>(fewest_identical, 0.9 * shorter) &&
-       candidate.agreement.identity() >= 0.9);
   return candidate;
 }
 
@@ -130,14 +124,9 @@ ChainMatch match_chains(std::span<const Chain> chains, std::string_view query,
   for (const Chain& chain : chains) {
     if (chain.residues.size() > longest_chain) observer.fail(too_long(std::ssize(chain.residues)));
     Candidate candidate = align_chain(chain, query);
-    const auto merit = [](const Candidate& c) {
-      return 2 * c.agreement.identical + c.agreement.margin();
-    };
-    if (candidate.related && (!best.related || merit(candidate) > merit(best))) {
-      best = std::move(candidate);
-    }
+    if (candidate.merit() > best.merit()) best = std::move(candidate);
   }
-  if (!best.related) {
+  if (best.merit() == 0) {
     observer.fail(fmt::format("no chain matches the query, which starts {}; chain {} starts {}",
                               excerpt(query), excerpt(chains[0].id),
                               excerpt(chains[0].sequence())));

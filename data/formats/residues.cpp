@@ -4,18 +4,9 @@
 
 #include <algorithm>
 
+#include <contactnet/data/formats/sequence_alignment.hpp>
+
 namespace contactnet {
-namespace {
-
-/// Whether two gapless, equally long sequences agree far more than unrelated ones would.
-bool are_related(std::string_view a, std::string_view b) {
-  if (a.size() != b.size()) return false;
-  size_t identical = 0;
-  for (size_t i = 0; i < a.size(); ++i) identical += a[i] == b[i];
-  return 5 * identical >= a.size();
-}
-
-}  // namespace
 
 bool is_amino_acid(char letter) {
   constexpr uint32_t mask = [] {
@@ -37,7 +28,7 @@ bool is_stand_in(const Query& query) {
 
 std::optional<std::string> first_difference(std::string_view sequence, int64_t length,
                                             const Query& query) {
-  if (is_stand_in(query) && are_related(sequence, query.sequence)) return std::nullopt;
+  if (is_stand_in(query) && related_one_for_one(sequence, query.sequence)) return std::nullopt;
   const bool other_length = query.length > 0 && length != query.length;
   const std::string lengths =
       fmt::format("it has {} residues and the query has {}", length, query.length);

@@ -15,6 +15,8 @@ constexpr int unit = 10;
 constexpr int gap_opening = 11 * unit;
 constexpr int gap_extension = unit;
 constexpr int extension_at_break = 1;
+/// How often unrelated sequences may be expected to pass for related.
+constexpr double most_expected = 1e-4;
 
 /// A cell's best move in its low bits, and whether each kind of gap there continues an earlier one.
 enum Trace : uint8_t {
@@ -27,14 +29,11 @@ enum Trace : uint8_t {
   chain_gap_continues = 8
 };
 
-/// BLOSUM62's scores for one letter against each of the query's; 0 if either is unknown.
-void fill_scores(char letter, const std::vector<size_t>& query_codes, std::vector<int>& scores) {
-  const std::vector<int8_t>& table = gemmi::AlignmentScoring::blosum62()->score_matrix;
-  const size_t code = blast_letters.find(letter);
-  for (size_t q = 0; q < query_codes.size(); ++q) {
-    const bool known = code < blast_letters.size() && query_codes[q] < blast_letters.size();
-    scores[q] = known ? unit * table[code * blast_letters.size() + query_codes[q]] : 0;
-  }
+/// BLOSUM62's score for two indices into blast_letters; 0 if either letter is unknown.
+int pair_score(size_t a, size_t b) {
+  static const std::vector<int8_t>& table = gemmi::AlignmentScoring::blosum62()->score_matrix;
+  constexpr size_t letters = blast_letters.size();
+  return a < letters && b < letters ? unit * table[a * letters + b] : 0;
 }
 
 struct Traceback {
@@ -52,11 +51,10 @@ Traceback fill_table(std::string_view chain, const std::vector<bool>& breaks,
   Traceback table{width, std::vector<uint8_t>((chain.size() + 1) * width)};
   std::vector<size_t> query_codes;
   for (const char letter : query) query_codes.push_back(blast_letters.find(letter));
-  std::vector<int> scores(query.size());
   std::vector<int> best(width);
   std::vector<int> chain_gap(width);
   for (size_t c = 1; c <= chain.size(); ++c) {
-    fill_scores(chain[c - 1], query_codes, scores);
+    const size_t code = blast_letters.find(chain[c - 1]);
     const bool at_break = c < chain.size() && breaks[c];
     const int opening = at_break ? 0 : gap_opening;
     const int extension = at_break ? extension_at_break : gap_extension;
@@ -67,7 +65,7 @@ Traceback fill_table(std::string_view chain, const std::vector<bool>& breaks,
       if (chain_gap[q] > best[q] - gap_opening) trace |= chain_gap_continues;
       query_gap = std::max(query_gap, best[q - 1] - opening) - extension;
       chain_gap[q] = std::max(chain_gap[q], best[q] - gap_opening) - gap_extension;
-      const int paired = diagonal + scores[q - 1];
+      const int paired = diagonal + pair_score(code, query_codes[q - 1]);
       diagonal = best[q];
       best[q] = std::max({0, paired, query_gap, chain_gap[q]});
       if (best[q] > 0)
@@ -144,9 +142,10 @@ bool nearly_identical(const std::vector<Block>& blocks, std::string_view chain,
 }
 
 /// A local alignment stops at a changed or unknown residue near an end. Takes in what is left at
-/// that end if both sequences have equally few residues there, or as far as nothing conflicts.
-int reach_outwards(int c, int q, int step, std::string_view chain, std::string_view query) {
-  constexpr int most_changed = 10;
+/// that end if both sequences have equally many residues there, up to `most_changed`, or as far as
+/// nothing conflicts.
+int reach_outwards(int c, int q, int step, int most_changed, std::string_view chain,
+                   std::string_view query) {
   const int chain_left = step < 0 ? c + 1 : static_cast<int>(chain.size()) - c;
   const int query_left = step < 0 ? q + 1 : static_cast<int>(query.size()) - q;
   if (chain_left == query_left && chain_left <= most_changed) return chain_left;
@@ -158,29 +157,63 @@ int reach_outwards(int c, int q, int step, std::string_view chain, std::string_v
   return reach;
 }
 
+/// By Karlin and Altschul's expectation, which holds only if every gap is paid for.
+bool is_significant(std::string_view chain, std::string_view query) {
+  const int score = fill_table(chain, std::vector<bool>(chain.size()), query).score / unit;
+  return 0.041 * chain.size() * query.size() * std::exp(-0.267 * score) < most_expected;
+}
+
+/// The shorter sequence laid whole along the longer, if that scores significantly. There are so
+/// few ways to do it that a score too low for a local alignment can be enough.
+std::vector<Block> gapless_match(std::string_view chain, std::string_view query) {
+  const int size = static_cast<int>(std::min(chain.size(), query.size()));
+  const int spare = static_cast<int>(std::max(chain.size(), query.size())) - size;
+  Block best;
+  int best_score = 0;
+  for (int shift = 0; shift <= spare; ++shift) {
+    const Block block = chain.size() > query.size() ? Block{shift, 0, size} : Block{0, shift, size};
+    int score = 0;
+    for (int k = 0; k < size; ++k) {
+      score += pair_score(blast_letters.find(chain[block.chain + k]),
+                          blast_letters.find(query[block.query + k]));
+    }
+    if (score <= best_score) continue;
+    best_score = score;
+    best = block;
+  }
+  if ((spare + 1) * std::exp(-0.318 * best_score / unit) >= most_expected) return {};
+  return {best};
+}
+
 }  // namespace
 
-PairAlignment align_to_query(std::string_view chain, const std::vector<bool>& breaks,
-                             std::string_view query) {
-  const Traceback table = fill_table(chain, breaks, query);
-  std::vector<Block> blocks = trace_back(table);
-  // Karlin and Altschul's expectation for these scores, held far under 1 as the gaps are cheaper.
-  const double expected =
-      0.041 * chain.size() * query.size() * std::exp(-0.267 * table.score / unit);
-  PairAlignment alignment{std::vector<int>(query.size(), -1), expected < 1e-5};
-  if (blocks.empty()) return alignment;
-  if (nearly_identical(blocks, chain, query)) {
+std::vector<int> align_to_query(std::string_view chain, const std::vector<bool>& breaks,
+                                std::string_view query) {
+  std::vector<Block> blocks = is_significant(chain, query)
+                                  ? trace_back(fill_table(chain, breaks, query))
+                                  : gapless_match(chain, query);
+  std::vector<int> index_at(query.size(), -1);
+  if (blocks.empty()) return index_at;
+  const bool same_protein = nearly_identical(blocks, chain, query);
+  // A relative's ends may differ all the way, but a long change in the same protein is a tag.
+  const int most_changed = same_protein ? 10 : static_cast<int>(query.size());
+  if (same_protein) {
     for (Block& block : blocks) block = trimmed_block(block, chain, query);
   }
   Block& head = blocks.front();
-  const int before = reach_outwards(head.chain - 1, head.query - 1, -1, chain, query);
+  const int before = reach_outwards(head.chain - 1, head.query - 1, -1, most_changed, chain, query);
   head = {head.chain - before, head.query - before, head.size + before};
   Block& tail = blocks.back();
-  tail.size += reach_outwards(tail.chain + tail.size, tail.query + tail.size, 1, chain, query);
+  tail.size +=
+      reach_outwards(tail.chain + tail.size, tail.query + tail.size, 1, most_changed, chain, query);
   for (const Block& block : blocks) {
-    for (int k = 0; k < block.size; ++k) alignment.index_at[block.query + k] = block.chain + k;
+    for (int k = 0; k < block.size; ++k) index_at[block.query + k] = block.chain + k;
   }
-  return alignment;
+  return index_at;
+}
+
+bool related_one_for_one(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && !gapless_match(a, b).empty();
 }
 
 }  // namespace contactnet

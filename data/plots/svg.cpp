@@ -100,7 +100,7 @@ void draw_axes(Svg& svg, const Box& frame, const Axis& x, const Axis& y, double 
                double finest_y, std::string_view x_name) {
   constexpr std::string_view grid = "#ececec";
   constexpr double tick = 5;
-  constexpr double pixels_per_tick = 50;
+  constexpr double pixels_per_tick = 42;
   for (const double value : x.ticks(frame.width / pixels_per_tick, finest_x)) {
     svg.line(x(value), frame.y, x(value), frame.bottom(), grid);
     svg.line(x(value), frame.bottom(), x(value), frame.bottom() + tick, ink);
