@@ -6,6 +6,8 @@ namespace contactnet::app {
 
 // Each adds one subcommand, and lives in the file of that name.
 
+void add_features_command(CLI::App& app);
+void add_couplings_command(CLI::App& app);
 void add_evaluate_command(CLI::App& app);
 void add_convert_command(CLI::App& app);
 void add_inspect_command(CLI::App& app);

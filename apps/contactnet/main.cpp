@@ -6,6 +6,8 @@ int main(int argc, char** argv) {
   return run_program("contactnet", argc, argv, [](CLI::App& app) {
     app.description("Work with protein alignments, contact maps and structures.");
     app.require_subcommand(1);
+    add_features_command(app);
+    add_couplings_command(app);
     add_evaluate_command(app);
     add_convert_command(app);
     add_inspect_command(app);

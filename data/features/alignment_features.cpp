@@ -1,7 +1,8 @@
 #include <contactnet/data/features/alignment_features.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -135,6 +136,13 @@ Tensor average_product_corrected(const Tensor& matrix) {
     }
   }
   return corrected;
+}
+
+std::string shallowness_warning(int64_t depth, double neff) {
+  constexpr double few_sequences = 30;
+  if (neff >= few_sequences) return "";
+  return fmt::format("the alignment is shallow (depth {}, Neff {:.1f}): there is little evidence",
+                     depth, neff);
 }
 
 Feature feature_behind(CouplingMethod method) {

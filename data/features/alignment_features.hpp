@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/data/alignment.hpp>
@@ -66,5 +67,12 @@ Feature feature_behind(CouplingMethod method);
 /// itself gives a closer figure.
 int64_t peak_bytes(Feature feature, int64_t length, int64_t depth);
 int64_t peak_bytes(Feature feature, const Alignment& alignment);
+
+/// Throws InputError, with the figures, unless a job on a chain can have `bytes` on the device,
+/// counting the `held_bytes` that it already has.
+void require_memory(const Context& context, int64_t length, int64_t bytes, int64_t held_bytes = 0);
+
+/// Says so if an alignment is too shallow to trust; otherwise empty.
+std::string shallowness_warning(int64_t depth, double neff);
 
 }  // namespace contactnet

@@ -1,10 +1,13 @@
 // The figures follow the CPU kernels, whose matrices have a row for each state that occurs in a
 // column and one for all those that do not.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <vector>
 
+#include <contactnet/core/resources.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/features/minimise.hpp>
 #include <contactnet/kernels/alignment_maths.hpp>
@@ -24,7 +27,7 @@ int64_t peak_bytes_at_order(Feature feature, int64_t length, int64_t depth, int6
     case Feature::weights:
       return encoded + cells * 5 / 8 + 6 * real * depth;
     case Feature::precision:
-      return listed + block_channels * map + square + 3000 * order;
+      return listed + block_channels * map + square + 9000 * order;
     case Feature::plmdca: {
       // Padding to whole slabs adds about a tenth to the order of a triangle of tiles.
       const int64_t padded = order * 11 / 10 + 64;
@@ -55,6 +58,15 @@ int64_t peak_bytes(Feature feature, const Alignment& alignment) {
   int64_t order = 0;
   for (const uint32_t states : seen) order += std::min(state_count, std::popcount(states) + 1);
   return peak_bytes_at_order(feature, alignment.length(), alignment.depth(), order);
+}
+
+void require_memory(const Context& context, int64_t length, int64_t bytes, int64_t held_bytes) {
+  const int64_t available = context.memory().available() + held_bytes;
+  if (bytes <= available) return;
+  throw InputError(
+      fmt::format("a chain of {} residues needs about {} of {}memory, but {} is available", length,
+                  format_bytes(bytes), context.device() == Device::cuda ? "GPU " : "",
+                  format_bytes(available)));
 }
 
 }  // namespace contactnet

@@ -92,7 +92,7 @@ void scale_tile(const PottsLayout& layout, int64_t first, int64_t second, const 
   const Tag d;
   const float* tile = point + PottsLayout::tile_offset(first, second);
   each_unit(layout, first, second, [&](size_t at, auto units, auto shares) HWY_ATTR {
-    hn::Store(hn::Mul(hn::Load(d, tile + at), hn::Mul(units, shares)), d, couplings + at);
+    hn::Store(hn::Mul(hn::LoadU(d, tile + at), hn::Mul(units, shares)), d, couplings + at);
   });
 }
 
@@ -283,11 +283,11 @@ double join_halves(const PottsLayout& layout, int64_t slab, const float* point, 
     const int64_t tile = PottsLayout::tile_offset(other, slab);
     auto squares = hn::Zero(d);
     each_unit(layout, other, slab, [&](size_t at, auto units, auto shares) HWY_ATTR {
-      const auto coupling = hn::Mul(hn::Load(d, point + tile + at), units);
+      const auto coupling = hn::Mul(hn::LoadU(d, point + tile + at), units);
       const auto halves =
-          hn::Add(hn::Load(d, gradient + tile + at), hn::Load(d, mirror + tile + at));
+          hn::Add(hn::LoadU(d, gradient + tile + at), hn::Load(d, mirror + tile + at));
       const auto slope = hn::MulAdd(halves, shares, hn::Mul(stiffness, coupling));
-      hn::Store(hn::Mul(slope, units), d, gradient + tile + at);
+      hn::StoreU(hn::Mul(slope, units), d, gradient + tile + at);
       squares = hn::MulAdd(coupling, coupling, squares);
     });
     penalty += layout.penalty * hn::ReduceSum(d, squares);

@@ -1,0 +1,75 @@
+#include "apps/contactnet/feature_job.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/contact_map.hpp>
+#include "apps/common/output.hpp"
+#include "apps/common/reading_flags.hpp"
+
+namespace contactnet::app {
+namespace {
+
+Alignment read_input(const FeatureFlags& flags, const Observer& observer) {
+  AlignmentOptions options = flags.alignment;
+  options.observer = observer;
+  return read_alignment(flags.msa, options);
+}
+
+}  // namespace
+
+void FeatureFlags::add_to(CLI::App& command, const std::string& output_help) {
+  command.add_option("--msa", msa, "The alignment, or - for standard input")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("-o,--output", output, output_help)->type_name("FILE")->required();
+  add_alignment_flags(command, alignment);
+  common.add_to(command);
+}
+
+void FeatureFlags::check_output(const std::string& path) const {
+  check_output_path(path);
+  check_not_an_input(path, {msa});
+}
+
+FeatureJob::FeatureJob(const FeatureFlags& flags)
+    : flags_(flags),
+      context_(flags.common.context()),
+      alignment_(read_input(flags, context_.observer())),
+      features_(context_, alignment_) {}
+
+void FeatureJob::require_room(Feature feature, int64_t least_bytes) const {
+  require_memory(context_, alignment_.length(),
+                 std::max(peak_bytes(feature, alignment_), least_bytes));
+}
+
+void FeatureJob::write_map(const Tensor& matrix, const std::string& path,
+                           const std::string& meaning) {
+  ContactMap map = map_from_matrix(matrix);
+  map.sequence = query_of(alignment_).sequence;
+  write_contact_map(map, path,
+                    {fmt::format("Scores are {}, not probabilities", meaning),
+                     fmt::format("Depth {}, Neff {:.1f}", alignment_.depth(), features_.neff())});
+}
+
+void FeatureJob::finish() {
+  const double neff = features_.neff();
+  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started_;
+  const std::string warning = shallowness_warning(alignment_.depth(), neff);
+  if (!warning.empty()) context_.observer().warn(warning);
+  if (!flags_.common.json) {
+    return context_.observer().note(fmt::format("wrote {} (length {}, depth {}, Neff {:.1f})",
+                                                printable(flags_.output), alignment_.length(),
+                                                alignment_.depth(), neff));
+  }
+  print_json({{"output", flags_.output},
+              {"length", alignment_.length()},
+              {"depth", alignment_.depth()},
+              {"neff", neff},
+              {"device", context_.device_name()},
+              {"seconds", seconds.count()}});
+}
+
+}  // namespace contactnet::app

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <string>
+
+#include <contactnet/data/features/alignment_features.hpp>
+#include "apps/common/program.hpp"
+
+namespace contactnet::app {
+
+/// The flags of a command that turns an alignment into a file.
+struct FeatureFlags {
+  CommonOptions common;
+  std::string msa;
+  std::string output;
+  AlignmentOptions alignment;
+
+  void add_to(CLI::App& command, const std::string& output_help);
+  /// Throws InputError if `path` cannot be written, or is the alignment.
+  void check_output(const std::string& path) const;
+};
+
+/// Reads the alignment, and reports on the work when it is done.
+class FeatureJob {
+ public:
+  explicit FeatureJob(const FeatureFlags& flags);
+
+  const Context& context() const { return context_; }
+  const Alignment& alignment() const { return alignment_; }
+  AlignmentFeatures& features() { return features_; }
+
+  /// Throws InputError unless the feature fits in memory, and so do `least_bytes`.
+  void require_room(Feature feature, int64_t least_bytes = 0) const;
+  /// Writes an [L, L] matrix as a contact map; `meaning` says what its scores are.
+  void write_map(const Tensor& matrix, const std::string& path, const std::string& meaning);
+  /// Prints the summary, and warns if the alignment is shallow.
+  void finish();
+
+ private:
+  const FeatureFlags& flags_;
+  Context context_;
+  Alignment alignment_;
+  AlignmentFeatures features_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace contactnet::app

@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/npy.hpp>
+#include <contactnet/data/profile.hpp>
+#include <contactnet/models/model.hpp>
+#include <contactnet/models/properties.hpp>
+#include "apps/contactnet/commands.hpp"
+#include "apps/contactnet/feature_job.hpp"
+
+namespace contactnet::app {
+namespace {
+
+struct Arguments {
+  FeatureFlags flags;
+  std::string kind;
+  std::string model;
+
+  const std::string& output() const { return flags.output; }
+  bool wants(std::string_view extension) const { return extension_of(output()) == extension; }
+};
+
+/// Writes [L, columns] as an array if the name asks for one, and otherwise as a table.
+void write_residues(const Arguments& arguments, const std::string& query, const Tensor& values,
+                    const std::string& header) {
+  if (arguments.wants(".npy")) return write_npy(values, arguments.output());
+  std::string text = "position\tresidue\t" + header + '\n';
+  for (int64_t i = 0; i < values.dim(0); ++i) {
+    text += fmt::format("{}\t{}\t{:.4f}\n", i + 1, query[i],
+                        fmt::join(values.slice(i, 1).values(), "\t"));
+  }
+  write_file(arguments.output(), text);
+}
+
+void write_weights(const Arguments& arguments, FeatureJob& job) {
+  job.require_room(Feature::weights);
+  const auto weights = job.features().weights();
+  if (arguments.wants(".npy")) {
+    return write_npy(Tensor::from({std::ssize(weights)}, weights), arguments.output());
+  }
+  write_file(arguments.output(), fmt::format("{}\n", fmt::join(weights, "\n")));
+}
+
+void write_precision(const Arguments& arguments, FeatureJob& job) {
+  const int64_t order = job.alignment().length() * state_count;
+  job.require_room(Feature::precision, 2 * order * order * size_of(DType::float32));
+  Memory& memory = job.context().memory();
+  const Tensor precision = memory.to_host(job.features().precision());
+  memory.trim();
+  write_npy(precision_to_file_layout(precision), arguments.output());
+}
+
+void write_pssm(const Arguments& arguments, FeatureJob& job) {
+  const Tensor scores = job.features().pssm();
+  const std::string& query = job.alignment().query;
+  if (!arguments.wants(".npy") && !arguments.wants(".tsv")) {
+    return write_profile({ProfileKind::pssm, query, scores}, arguments.output());
+  }
+  write_residues(arguments, query, scores,
+                 fmt::format("{}", fmt::join(state_letters.substr(1), "\t")));
+}
+
+void write_potential(const Arguments& arguments, FeatureJob& job) {
+  job.require_room(Feature::pair_statistics);
+  job.write_map(job.features().potential(), arguments.output(), "contact energies");
+}
+
+void write_properties(const Arguments& arguments, FeatureJob& job) {
+  const Model model =
+      arguments.model.empty() ? shipped_model(ModelKind::rcmpm) : load_model(arguments.model);
+  if (!model.properties.has_input("profile")) {
+    throw InputError(arguments.model, "this model holds no property network");
+  }
+  const auto [structure, accessibility] = predict_properties(
+      job.context(), model.properties, profile_input(job.alignment(), job.features()));
+  const std::string& query = job.alignment().query;
+  if (arguments.wants(".ss3")) {
+    return write_profile({ProfileKind::secondary_structure, query, structure}, arguments.output());
+  }
+  if (arguments.wants(".acc")) {
+    return write_profile({ProfileKind::accessibility, query, accessibility}, arguments.output());
+  }
+  const Tensor both = Tensor::zeros({job.alignment().length(), 6});
+  for (int64_t i = 0; i < both.dim(0); ++i) {
+    std::copy_n(structure.data() + 3 * i, 3, both.data() + 6 * i);
+    std::copy_n(accessibility.data() + 3 * i, 3, both.data() + 6 * i + 3);
+  }
+  write_residues(arguments, query, both, "helix\tstrand\tcoil\tburied\tmedium\texposed");
+}
+
+void check_output(const Arguments& arguments) {
+  arguments.flags.check_output(arguments.output());
+  if (arguments.kind == "potential") check_map_extension(arguments.output());
+  if (arguments.kind == "precision" && !arguments.wants(".npy")) {
+    throw InputError(arguments.output(), "a precision matrix's name must end in .npy");
+  }
+}
+
+}  // namespace
+
+void add_features_command(CLI::App& app) {
+  const std::map<std::string, void (*)(const Arguments&, FeatureJob&)> writers{
+      {"weights", write_weights},
+      {"precision", write_precision},
+      {"pssm", write_pssm},
+      {"potential", write_potential},
+      {"properties", write_properties}};
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *app.add_subcommand("features", "Write one feature of an alignment");
+  command
+      .add_option("--kind", arguments->kind, "properties are secondary structure and accessibility")
+      ->transform(CLI::IsMember(writers, CLI::ignore_case))
+      ->required();
+  command
+      .add_option("-m,--model", arguments->model,
+                  "For properties: an RCMPM model other than the shipped one")
+      ->type_name("FILE");
+  arguments->flags.add_to(
+      command,
+      "Any kind: .npy. weights: one a line. pssm: .tsv, or else PSI-BLAST's "
+      "layout. potential: .mat, .tsv or .rr. properties: .ss3, .acc, or else a table");
+  command.footer(
+      "Examples:\n"
+      "  contactnet features --msa ras.a3m --kind precision -o ras.npy\n"
+      "  contactnet features --msa ras.a3m --kind pssm -o ras.pssm");
+  command.callback([=] {
+    check_output(*arguments);
+    FeatureJob job(arguments->flags);
+    writers.at(arguments->kind)(*arguments, job);
+    job.finish();
+  });
+}
+
+}  // namespace contactnet::app
