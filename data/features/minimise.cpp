@@ -18,6 +18,8 @@ constexpr int remembered = 1;
 constexpr int slots = 2 * remembered + 1;
 constexpr double first_step = 0.3;
 constexpr double sufficient_decrease = 1e-4;
+/// A smaller share of the value is lost in the noise of single precision.
+constexpr double rounding = 1e-9;
 constexpr int max_retreats = 8;
 
 using Combination = std::array<double, slots>;
@@ -139,6 +141,8 @@ class Descent {
   bool advance() {
     const int slot = History::step_slot(taken_);
     history_.form(slot, history_.next_step(taken_));
+    const double promised = -history_.product(slot, History::gradient_slot(taken_));
+    if (!std::isfinite(promised) || promised <= rounding * value_) return false;
     move(1);
     for (int retreat = 0; retreat < max_retreats; ++retreat) {
       const double slope = history_.product(slot, History::gradient_slot(taken_));

@@ -6,7 +6,7 @@ namespace {
 
 class CpuAlignmentKernels final : public AlignmentKernels {
  public:
-  CpuAlignmentKernels(Memory& memory, int threads) : workers_{memory, threads} {}
+  CpuAlignmentKernels(Memory& memory, int threads) : workers_{{memory, threads}} {}
 
   void sequence_weights(const Tensor& states, const MatchThresholds& thresholds,
                         const Tensor& weights, const Observer& observer) override {

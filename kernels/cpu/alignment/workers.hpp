@@ -4,17 +4,14 @@
 #include <cstdint>
 #include <string_view>
 
-#include <contactnet/core/memory.hpp>
 #include <contactnet/core/observer.hpp>
+#include <contactnet/kernels/cpu/network/workers.hpp>
 #include <contactnet/kernels/cpu/parallel.hpp>
 
 namespace contactnet::cpu::alignment {
 
-/// The memory and threads that an alignment kernel may use.
-struct Workers {
-  Memory& memory;
-  int threads = 1;
-
+/// Adds the loops that the alignment kernels share.
+struct Workers : cpu::Workers {
   /// Calls body(index, thread) for each index below `count`. The body must not throw.
   template <typename Body>
   void each(int64_t count, const Body& body) const {
@@ -33,9 +30,5 @@ struct Workers {
     }
   }
 };
-
-inline int64_t round_up(int64_t value, int64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
 
 }  // namespace contactnet::cpu::alignment
