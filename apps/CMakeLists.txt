@@ -21,3 +21,5 @@ foreach(main IN LISTS mains)
   set_target_properties(${program}_app PROPERTIES OUTPUT_NAME ${program})
   target_link_libraries(${program}_app PRIVATE contactnet_app_common)
 endforeach()
+
+add_subdirectory(training)

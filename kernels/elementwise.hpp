@@ -68,8 +68,6 @@ struct AdamStep {
   float beta1 = 0.9F;
   float beta2 = 0.999F;
   float epsilon = 1e-7F;
-  /// Decoupled from the gradient, as in AdamW.
-  float weight_decay = 0;
   /// 1 - beta^t at step t, counted from 1.
   float correction1 = 1;
   float correction2 = 1;
@@ -80,7 +78,7 @@ CONTACTNET_HOST_DEVICE void adam_update(const AdamStep& step, float gradient, fl
   mean = step.beta1 * mean + (1 - step.beta1) * gradient;
   square = step.beta2 * square + (1 - step.beta2) * gradient * gradient;
   const float change = mean / step.correction1 / (sqrtf(square / step.correction2) + step.epsilon);
-  weight -= step.learning_rate * (change + step.weight_decay * weight);
+  weight -= step.learning_rate * change;
 }
 
 }  // namespace contactnet

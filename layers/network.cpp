@@ -112,6 +112,23 @@ void Network::backward(const NamedTensors& output_gradients) {
   }
 }
 
+// Every node's result is kept for the way back, and gradients for a few of them at a time. A node
+// is taken to have as many pixels as the largest thing that it reads.
+int64_t Network::training_bytes(const NamedTensors& inputs) const {
+  std::vector<int64_t> pixels;
+  int64_t values = 0;
+  int64_t widest = 0;
+  for (const Node& node : graph_.nodes()) {
+    const auto given = inputs.find(node.name);
+    int64_t count = node.layer || given == inputs.end() ? 0 : given->second.size() / node.channels;
+    for (const NodeId input : node.inputs) count = std::max(count, pixels[input]);
+    pixels.push_back(count);
+    values += count * node.channels;
+    if (node.layer) widest = std::max(widest, count * node.channels);
+  }
+  return (values + 4 * widest) * size_of(type_);
+}
+
 Graph Network::graph(const Tensor& parameters, const Tensor& statistics) const {
   const auto snapshot = [&](const Tensor& flat) {
     Tensor copy = Tensor::zeros(flat.shape());

@@ -31,6 +31,9 @@ class Network {
   /// Adds to gradients(), given those of outputs of the last forward call in training mode.
   void backward(const NamedTensors& output_gradients);
 
+  /// About how much memory a step forward and back takes for inputs of these shapes.
+  int64_t training_bytes(const NamedTensors& inputs) const;
+
   /// Flat float32 arrays on the device, which the caller may change in place.
   const Tensor& parameters() const { return parameters_; }
   const Tensor& gradients() const { return gradients_; }

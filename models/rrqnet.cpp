@@ -84,9 +84,21 @@ Graph build_compact(const RrqnetSettings& settings) {
   return graph;
 }
 
+Graph build_shallow(const RrqnetSettings& settings) {
+  Graph graph;
+  NodeId x = graph.add(
+      "joined", Concatenate(),
+      {graph.add_input("precision", precision_channels), graph.add_input("candidate", 1)});
+  x = graph.add("hidden", Convolution({.outputs = settings.width, .activation = Activation::relu}),
+                {x});
+  mark_confidence(graph, graph.add("out_gate", Convolution({.outputs = 1}), {x}));
+  return graph;
+}
+
 }  // namespace
 
 Graph build_rrqnet(const RrqnetSettings& settings) {
+  if (settings.design == RrqnetDesign::shallow) return build_shallow(settings);
   return settings.design == RrqnetDesign::paper ? build_paper(settings) : build_compact(settings);
 }
 
@@ -96,6 +108,11 @@ Tensor candidate_input(std::span<const Contact> pairs, int64_t length) {
     candidate.data()[pair.i * length + pair.j] = candidate.data()[pair.j * length + pair.i] = 1;
   }
   return candidate;
+}
+
+float pair_confidence(const Tensor& output, const Contact& pair) {
+  const int64_t length = output.dim(1);
+  return (output.data()[pair.i * length + pair.j] + output.data()[pair.j * length + pair.i]) / 2;
 }
 
 }  // namespace contactnet

@@ -11,8 +11,9 @@ namespace contactnet {
 
 /// `paper` is the published wiring. `compact` keeps its two modules but suits a small budget: it
 /// reads the precision matrix's digest, has plain residual blocks, passes the evolutionary module's
-/// whole width to the reconciliation module, and has a head over all pairs.
-enum class RrqnetDesign { paper, compact };
+/// whole width to the reconciliation module, and has a head over all pairs. `shallow` is the
+/// paper's baseline: one hidden layer of `width` neurons on each pair alone.
+enum class RrqnetDesign { paper, compact, shallow };
 
 /// The defaults are the paper's.
 struct RrqnetSettings {
@@ -35,5 +36,8 @@ Graph build_rrqnet(const RrqnetSettings& settings = {});
 
 /// [1, L, L, 1] on the host: 1 at these pairs and their mirror images.
 Tensor candidate_input(std::span<const Contact> pairs, int64_t length);
+
+/// The mean of (i, j) and (j, i) in a host output, [1, L, L, 1].
+float pair_confidence(const Tensor& output, const Contact& pair);
 
 }  // namespace contactnet

@@ -15,7 +15,8 @@ int64_t block_index(int64_t i, int64_t j, int64_t length) {
   return i * length - i * (i + 1) / 2 + j;
 }
 
-NamedTensors compute_couplings(const Context& context, const Alignment& alignment) {
+NamedTensors compute_couplings(const Context& context, const Chain& chain) {
+  const Alignment alignment = reread_alignment(chain);
   AlignmentFeatures features(context, alignment);
   return {{"plmdca", features.couplings(CouplingMethod::plmdca)},
           {"mfdca", features.couplings(CouplingMethod::mfdca)},
@@ -24,14 +25,16 @@ NamedTensors compute_couplings(const Context& context, const Alignment& alignmen
           {"potential", features.potential()}};
 }
 
-NamedTensors compute_profile(const Context& context, const Alignment& alignment) {
+NamedTensors compute_profile(const Context& context, const Chain& chain) {
+  const Alignment alignment = reread_alignment(chain);
   AlignmentFeatures features(context, alignment);
   return {{"pssm", features.pssm()},
           {"profile", profile_input(alignment, features)},
           {"neff", Tensor::filled({1}, static_cast<float>(features.neff()))}};
 }
 
-NamedTensors compute_precision(const Context& context, const Alignment& alignment) {
+NamedTensors compute_precision(const Context& context, const Chain& chain) {
+  const Alignment alignment = reread_alignment(chain);
   const int64_t length = alignment.length();
   const Tensor precision = AlignmentFeatures(context, alignment).precision();
   const Tensor halves = context.network()

@@ -25,11 +25,11 @@ void FeatureCache::store(const Context& context, const Chain& chain,
                          const CachedFeature& feature) const {
   write_archive(path_of(chain, feature), format,
                 {.texts = {{"alignment", chain.fingerprint}, {"feature", feature.name}},
-                 .tensors = feature.compute(context, reread_alignment(chain))});
+                 .tensors = feature.compute(context, chain)});
 }
 
 void FeatureCache::fill(const Context& context, const std::vector<Chain>& chains,
-                        const CachedFeature& feature, int64_t seed) const {
+                        const CachedFeature& feature) const {
   const auto missing = [&](const Chain* chain) {
     return !std::filesystem::exists(path_of(*chain, feature));
   };
@@ -37,7 +37,7 @@ void FeatureCache::fill(const Context& context, const std::vector<Chain>& chains
   for (const Chain& chain : chains) {
     if (missing(&chain)) todo.push_back(&chain);
   }
-  std::ranges::shuffle(todo, Random{seed}.engine());
+  std::ranges::shuffle(todo, Random{std::random_device()()}.engine());
   const Context quiet({context.device_name(), context.threads()});
   const std::string stage = "computing " + feature.name;
   for (int64_t index = 0; index < std::ssize(todo); ++index) {

@@ -16,7 +16,7 @@ namespace contactnet {
 /// the name when the values would change: entries made under the old one are then not found.
 struct CachedFeature {
   std::string name;
-  std::function<NamedTensors(const Context&, const Alignment&)> compute;
+  std::function<NamedTensors(const Context&, const Chain&)> compute;
 };
 
 /// A folder of HDF5 files, named by the alignment's content and the feature. Processes may share
@@ -25,9 +25,9 @@ class FeatureCache {
  public:
   explicit FeatureCache(std::filesystem::path folder);
 
-  /// Computes what is missing. Processes that pass different seeds share the work.
-  void fill(const Context& context, const std::vector<Chain>& chains, const CachedFeature& feature,
-            int64_t seed) const;
+  /// Computes what is missing. Each process goes in an order of its own, so they share the work.
+  void fill(const Context& context, const std::vector<Chain>& chains,
+            const CachedFeature& feature) const;
 
   /// Calls `use` with the chain's entry, and again with a new one if that proves damaged.
   void read(const Chain& chain, const CachedFeature& feature,

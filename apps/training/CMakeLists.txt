@@ -1,0 +1,4 @@
+add_library(contactnet_app_training STATIC training_program.cpp launcher_alone.cpp)
+target_link_libraries(contactnet_app_training PUBLIC contactnet_app_common)
+target_link_libraries(train_rrqnet_app PRIVATE contactnet_app_training)
+target_link_libraries(train_rcmpm_app PRIVATE contactnet_app_training)

@@ -1,0 +1,33 @@
+# The shipped rrQNet weights.
+data:
+  train: ../../corpus/train/manifest.tsv
+  valid: ../../corpus/valid/manifest.tsv
+  cache: ../../runs/cache
+output: ../../runs/rrqnet
+
+model:
+  design: compact
+  width: 32
+  evolutionary_blocks: 9
+  reconciliation_blocks: 4
+  kernel: 3
+  dilations: [1, 2, 4]
+
+maps:
+  per_chain: 2
+
+training:
+  epochs: 20
+  batch: 1
+  crop: 192
+  balanced: true
+  average_steps: 400
+
+optimiser:
+  name: muon
+  learning_rate: 0.002
+  momentum: 0.95
+  weight_decay: 0.1
+  clip: 5
+  warmup_steps: 100
+  decay_share: 0.7

@@ -1,0 +1,100 @@
+#include <contactnet/train/data/map_maker.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <contactnet/models/pair_inputs.hpp>
+#include <contactnet/train/data/cached_features.hpp>
+#include <contactnet/train/data/cached_inputs.hpp>
+#include <contactnet/train/data/examples.hpp>
+#include <contactnet/train/data/simulated_maps.hpp>
+
+namespace contactnet {
+namespace {
+
+void add_scaled(const Tensor& scores, float factor, const Tensor& other) {
+  std::ranges::transform(scores.values(), other.values(), scores.data(),
+                         [=](float a, float b) { return a + factor * b; });
+}
+
+/// Of another cluster, unless a few tries find none.
+const Chain& pick_decoy(const Chain& chain, const std::vector<Chain>& others, Random& random) {
+  const Chain* decoy = &random.pick(others);
+  for (int tries = 0; tries < 8 && decoy->files.cluster == chain.files.cluster; ++tries)
+    decoy = &random.pick(others);
+  return *decoy;
+}
+
+}  // namespace
+
+MapMaker::MapMaker(const FeatureCache& cache, const MapShares& shares,
+                   const std::vector<std::filesystem::path>& refiners)
+    : cache_(cache), shares_(shares) {
+  for (const std::filesystem::path& file : refiners)
+    refinements_.push_back(cached_refinement(cache, file));
+}
+
+std::vector<CachedFeature> MapMaker::features() const {
+  std::vector<CachedFeature> all = {cached_couplings()};
+  if (!refinements_.empty()) all.insert(all.end(), {cached_profile(), cached_precision()});
+  all.insert(all.end(), refinements_.begin(), refinements_.end());
+  return all;
+}
+
+ContactMap MapMaker::make(const Chain& chain, const std::vector<Chain>& others,
+                          Random& random) const {
+  const Chain& decoy = pick_decoy(chain, others, random);
+  float draw = random.uniform(0, shares_.plmdca + shares_.couplings + shares_.given +
+                                     shares_.refined + shares_.simulated + shares_.decoy);
+  const auto drawn = [&](float share) { return (draw -= share) < 0; };
+  if (drawn(shares_.couplings)) return map_from_matrix(noisy_couplings(chain, random));
+  if (drawn(shares_.refined)) return map_from_matrix(refined_scores(chain, decoy, random));
+  if (drawn(shares_.simulated)) return map_from_matrix(simulated_scores(chain, decoy, random));
+  if (drawn(shares_.decoy)) {
+    const Tensor scores = decoy_scores(decoy.native, chain.length, random);
+    add_smooth_noise(scores, 1, random.uniform(0.01F, 0.2F), random);
+    return map_from_matrix(scores);
+  }
+  if (drawn(shares_.given) && !chain.maps.empty()) return random.pick(chain.maps);
+  return map_from_matrix(cache_.tensor(chain, cached_couplings(), "plmdca"));
+}
+
+Tensor MapMaker::coupling_scores(const Chain& chain, const std::string& method) const {
+  return standardised(cache_.tensor(chain, cached_couplings(), method));
+}
+
+Tensor MapMaker::noisy_couplings(const Chain& chain, Random& random) const {
+  const std::vector<std::string> methods = {"plmdca", "plmdca", "plmdca", "mfdca", "mfdca",
+                                            "mfdca",  "mi_apc", "mi_apc", "mi"};
+  Tensor scores = coupling_scores(chain, random.pick(methods));
+  if (random.chance(0.3F))
+    add_scaled(scores, random.uniform(0, 0.6F), coupling_scores(chain, random.pick(methods)));
+  if (random.chance(0.6F))
+    add_smooth_noise(scores, 1, std::pow(random.uniform(0.3F, 1.1F), 2.0F), random);
+  // Some methods saw a deeper alignment, or drew more from this one.
+  if (random.chance(0.25F)) {
+    const Tensor truth = contact_targets(chain.native);
+    for (float& value : truth.values()) value = value > 0 ? std::pow(random.uniform(), 2.0F) : 0;
+    add_scaled(scores, random.uniform(0, 2), truth);
+  }
+  return scores;
+}
+
+Tensor MapMaker::simulated_scores(const Chain& chain, const Chain& decoy, Random& random) const {
+  return simulate_prediction(chain.native, decoy.native, coupling_scores(chain, "plmdca"),
+                             random.uniform(), random);
+}
+
+Tensor MapMaker::refined_scores(const Chain& chain, const Chain& decoy, Random& random) const {
+  if (refinements_.empty()) return simulated_scores(chain, decoy, random);
+  Tensor logits = cache_.tensor(chain, random.pick(refinements_), "contacts");
+  for (float& value : logits.values()) value = std::log((value + 1e-6F) / (1 - value + 1e-6F));
+  if (random.chance(0.6F))
+    add_scaled(logits, random.uniform(0, 2.5F), simulated_scores(chain, decoy, random));
+  // Other predictors weigh the same evidence otherwise.
+  add_scaled(logits, random.uniform(-0.1F, 0.3F), coupling_scores(chain, "mfdca"));
+  add_smooth_noise(logits, random.integer(1, 6), random.uniform(0, 0.8F), random);
+  return logits;
+}
+
+}  // namespace contactnet

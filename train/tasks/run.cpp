@@ -1,0 +1,101 @@
+#include <contactnet/train/tasks/run.hpp>
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace contactnet {
+namespace {
+
+constexpr int64_t very_many = 1'000'000'000;
+
+void read_map_settings(Config& config, RunSettings& settings) {
+  MapShares& shares = settings.maps;
+  float total = 0;
+  for (const auto& [name, share] : {std::pair{"plmdca", &shares.plmdca},
+                                    {"couplings", &shares.couplings},
+                                    {"given", &shares.given},
+                                    {"refined", &shares.refined},
+                                    {"simulated", &shares.simulated},
+                                    {"decoy", &shares.decoy}}) {
+    config.read(fmt::format("maps.{}", name), *share, 0, 100);
+    total += *share;
+  }
+  if (total == 0) config.refuse("maps", "must give some kind of map a share above 0");
+  config.read("maps.refiners", settings.refiners);
+}
+
+}  // namespace
+
+void read_training_settings(Config& config, const std::string& prefix, TrainingSettings& training,
+                            SamplingSettings& sampling) {
+  config.read(prefix + "training.epochs", training.epochs, 1, 1'000'000);
+  config.read(prefix + "training.batch", sampling.batch, 1, 4096);
+  config.read(prefix + "training.crop", sampling.crop, 8, max_length);
+  config.read(prefix + "training.balanced", sampling.balanced);
+  config.read(prefix + "training.average_steps", training.average_steps, 1, very_many);
+  config.read(prefix + "training.mixed_precision", training.mixed_precision);
+
+  OptimiserSettings& optimiser = training.optimiser;
+  config.choose(
+      prefix + "optimiser.name", optimiser.kind,
+      {{"adam", OptimiserKind::adam}, {"sgd", OptimiserKind::sgd}, {"muon", OptimiserKind::muon}});
+  config.read(prefix + "optimiser.learning_rate", optimiser.learning_rate, 0, 1e30F);
+  config.read(prefix + "optimiser.momentum", optimiser.momentum, 0, 0.999F);
+  config.read(prefix + "optimiser.weight_decay", optimiser.weight_decay, 0, 10);
+  config.read(prefix + "optimiser.clip", optimiser.clip, 0, 1e6F);
+  config.read(prefix + "optimiser.warmup_steps", training.warmup_steps, 0, very_many);
+  config.read(prefix + "optimiser.decay_share", training.decay_share, 0, 1);
+}
+
+void read_kernel(Config& config, const std::string& prefix, int& kernel,
+                 std::vector<int>& dilations) {
+  config.read(prefix + "kernel", kernel, 1, 31);
+  if (kernel % 2 == 0) config.refuse(prefix + "kernel", "must be odd");
+  config.read(prefix + "dilations", dilations, 1, 64);
+}
+
+RunSettings read_run_settings(Config& config, RunSettings defaults) {
+  RunSettings settings = std::move(defaults);
+  config.read("data.train", settings.train);
+  config.read("data.valid", settings.valid);
+  config.read("output", settings.output);
+  settings.cache = settings.output / "cache";
+  config.read("data.cache", settings.cache);
+  config.read("seed", settings.training.seed, 0, very_many);
+  read_training_settings(config, "", settings.training, settings.sampling);
+  read_map_settings(config, settings);
+  config.finish({"data.train", "data.valid", "output"});
+  return settings;
+}
+
+Run::Run(const Context& context, ProcessGroup& group, RunSettings settings, SettingValues identity,
+         RunStart start)
+    : context_(context), settings_(std::move(settings)), identity_(std::move(identity)) {
+  if (settings_.sampling.batch % group.rank().count != 0) {
+    throw InputError(fmt::format("training.batch is {}, which {} processes cannot share evenly",
+                                 settings_.sampling.batch, group.rank().count));
+  }
+  if (group.rank().index == 0) lock_.emplace(settings_.output, start);
+  group.any(false);
+  train_ = load_chains(settings_.train, context.observer());
+  valid_ = load_chains(settings_.valid, context.observer());
+  maps_.emplace(cache_.emplace(settings_.cache), settings_.maps, settings_.refiners);
+
+  identity_["data.train"] = "chains " + fingerprint_of(train_);
+  identity_["data.valid"] = "chains " + fingerprint_of(valid_);
+  for (const CachedFeature& feature : maps_->refinements())
+    identity_["maps.refiners"] += feature.name + " ";
+  identity_.emplace("maps.refiners", "none");
+  // A finished run may be resumed with more epochs.
+  identity_.erase("training.epochs");
+}
+
+void Run::prepare(const std::vector<CachedFeature>& features) const {
+  for (const CachedFeature& feature : features) {
+    cache_->fill(context_, valid_, feature);
+    cache_->fill(context_, train_, feature);
+  }
+}
+
+}  // namespace contactnet
