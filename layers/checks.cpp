@@ -2,7 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace contactnet {
+
+bool all_finite(const Tensor& tensor) {
+  return std::ranges::all_of(tensor.values(), [](float value) { return std::isfinite(value); });
+}
 
 int64_t require_inputs(std::span<const int64_t> inputs, int64_t fewest, int64_t most) {
   if (std::ssize(inputs) < fewest || std::ssize(inputs) > most) {

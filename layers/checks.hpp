@@ -9,6 +9,9 @@
 
 namespace contactnet {
 
+/// Of a float32 host tensor.
+bool all_finite(const Tensor& tensor);
+
 // Each of these throws InputError, saying what came and what was expected.
 
 /// Returns the first input's channels.

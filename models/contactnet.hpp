@@ -1,5 +1,16 @@
 #pragma once
 
+// Scoring and refining, and the files that they read and write. To build and train a network of
+// your own, include the headers in layers/ and train/.
+
 #include <contactnet/core/error.hpp>
+#include <contactnet/core/files.hpp>
 #include <contactnet/core/version.hpp>
-#include <contactnet/kernels/context.hpp>
+#include <contactnet/data/evaluation.hpp>
+#include <contactnet/data/features/alignment_features.hpp>
+#include <contactnet/data/plot.hpp>
+#include <contactnet/data/profile.hpp>
+#include <contactnet/models/batch.hpp>
+#include <contactnet/models/refiner.hpp>
+#include <contactnet/models/report.hpp>
+#include <contactnet/models/scorer.hpp>

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include <contactnet/core/error.hpp>
@@ -12,16 +10,6 @@ namespace contactnet::app {
 
 void print_json(const Json& value) {
   fmt::print("{}\n", value.dump(-1, ' ', false, Json::error_handler_t::replace));
-}
-
-double shortest(float value) {
-  return std::strtod(fmt::format("{}", value).c_str(), nullptr);
-}
-
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::ranges::replace_if(safe, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
-  return safe;
 }
 
 void check_svg_extension(const std::filesystem::path& output) {

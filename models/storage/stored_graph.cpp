@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include <contactnet/layers/checks.hpp>
 
 namespace contactnet {
 namespace {
@@ -43,7 +43,7 @@ NodeId add_node(Graph& graph, const json& node) {
 
 void require_finite_weights(const Node& node) {
   for (const Tensor& weight : node.weights) {
-    if (!std::ranges::all_of(weight.values(), [](float value) { return std::isfinite(value); })) {
+    if (!all_finite(weight)) {
       throw InputError(fmt::format("layer '{}' has weights that are not finite", node.name));
     }
   }

@@ -3,6 +3,7 @@
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pointwise.hpp>
+#include <contactnet/models/rcmpm.hpp>
 
 namespace contactnet::test {
 
@@ -27,6 +28,15 @@ Model transparent_rrqnet(float gain) {
   graph.mark_output("confidence", out);
   graph.mark_output("contacts", graph.add("head", Activate(Activation::sigmoid), {x}));
   return {.network = graph, .notes = {{"purpose", "tests"}}};
+}
+
+Model tiny_rcmpm() {
+  const RcmpmSettings settings{
+      .sequence = {.blocks = 1, .width = 8}, .pairs = {.blocks = 1, .width = 8}, .precision = true};
+  Model model{ModelKind::rcmpm, build_rcmpm(settings), build_property_network(settings.sequence)};
+  model.network.initialise(1);
+  model.properties.initialise(2);
+  return model;
 }
 
 }  // namespace contactnet::test

@@ -8,4 +8,7 @@ namespace contactnet::test {
 /// `gain`, "confidence" is sigmoid(x + candidate - 1) and "contacts" is sigmoid(x).
 Model transparent_rrqnet(float gain = 1);
 
+/// A small RCMPM with random weights, which reads every feature.
+Model tiny_rcmpm();
+
 }  // namespace contactnet::test

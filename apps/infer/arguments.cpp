@@ -1,0 +1,99 @@
+#include "apps/infer/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include <contactnet/models/report.hpp>
+#include "apps/common/output.hpp"
+#include "apps/common/reading_flags.hpp"
+
+namespace contactnet::app {
+namespace {
+
+Shard parse_shard(const std::string& text) {
+  Shard shard{0, 0};
+  const char* const end = text.data() + text.size();
+  const char* next = std::from_chars(text.data(), end, shard.index).ptr;
+  if (*next == '/') next = std::from_chars(next + 1, end, shard.count).ptr;
+  if (next != end || shard.index < 1 || shard.index > shard.count) {
+    throw CLI::ValidationError("--shard", "must be I/N with I from 1 to N, not " + text);
+  }
+  return shard;
+}
+
+}  // namespace
+
+void Arguments::add_to(CLI::App& command, std::vector<CLI::Option*> single_target) {
+  command
+      .add_option("-m,--model", model,
+                  "A model file or a Keras folder (default: the shipped weights)")
+      ->type_name("PATH");
+  CLI::Option* picture =
+      command.add_option("--plot", plot, "Also draw the result")->type_name("OUT.svg");
+  CLI::Option* structure =
+      command.add_option("--native", native, "A structure whose contacts the picture also shows")
+          ->type_name("FILE")
+          ->needs(picture);
+  command.add_option("--chain", chain, "That structure's chain (default: the best match)")
+      ->type_name("ID")
+      ->needs(structure);
+
+  const std::string group = "Many targets";
+  CLI::Option* table =
+      command.add_option("--manifest", manifest, "A table of targets; -o names a folder")
+          ->type_name("TARGETS.tsv")
+          ->group(group)
+          ->needs("--output");
+  single_target.push_back(picture);
+  for (CLI::Option* option : single_target) table->excludes(option);
+  command
+      .add_option_function<std::string>(
+          "--shard", [this](const std::string& text) { shard = parse_shard(text); },
+          "Take every Nth target, starting with the Ith")
+      ->type_name("I/N")
+      ->group(group)
+      ->needs(table);
+
+  add_alignment_flags(command, reading.alignment);
+  add_map_flags(command, reading.maps);
+  common.add_to(command);
+}
+
+void Arguments::check_outputs(const std::filesystem::path& further_input) const {
+  std::vector<std::filesystem::path> inputs = files.paths();
+  inputs.insert(inputs.end(), {model, native, further_input});
+  if (!output.empty()) check_output(output, inputs);
+  if (plot.empty()) return;
+  check_svg_extension(plot);
+  check_output(plot, inputs);
+  if (plot == output) throw InputError(plot.string(), "is named by both --plot and -o");
+}
+
+Model Arguments::load(ModelKind kind) const {
+  return model.empty() ? shipped_model(kind) : load_model(model);
+}
+
+BatchOptions Arguments::batch() const {
+  return {manifest, output, shard, reading};
+}
+
+NativeContacts Arguments::read_truth(const Query& query) const {
+  return native.empty() ? NativeContacts() : read_native(native, query, {chain, common.observer()});
+}
+
+void Arguments::conclude(const BatchSummary& summary) const {
+  if (common.json) {
+    fmt::print("{}", to_json(summary));
+  } else {
+    fmt::print("{} done, {} skipped, {} failed; see {}\n", summary.done, summary.skipped,
+               summary.failed, summary.table.string());
+  }
+  if (summary.failed == 0) return;
+  const std::string cause = fmt::format("{} of {} targets failed", summary.failed,
+                                        summary.done + summary.skipped + summary.failed);
+  if (summary.refused == summary.failed) throw InputError(manifest.string(), cause);
+  throw Error(cause);
+}
+
+}  // namespace contactnet::app

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <contactnet/data/plot.hpp>
+#include <contactnet/models/batch.hpp>
+#include "apps/common/program.hpp"
+
+namespace contactnet::app {
+
+/// What `score` and `refine` both take.
+struct Arguments {
+  CommonOptions common;
+  TargetFiles files;
+  ReadOptions reading;
+  std::filesystem::path model;
+  std::filesystem::path output;
+  std::filesystem::path plot;
+  std::filesystem::path native;
+  std::string chain;
+  std::filesystem::path manifest;
+  Shard shard;
+
+  /// Adds --model, --plot, --native, --chain, --manifest, --shard and the common flags.
+  /// Call it last: `single_target` are the command's own options that --manifest excludes.
+  void add_to(CLI::App& command, std::vector<CLI::Option*> single_target);
+
+  /// Refuses, before any work, an output or picture that cannot be written or is an input.
+  void check_outputs(const std::filesystem::path& further_input = {}) const;
+  Model load(ModelKind kind) const;
+  BatchOptions batch() const;
+  /// Has no length without --native.
+  NativeContacts read_truth(const Query& query) const;
+  /// Prints the counts, and throws if any target failed.
+  void conclude(const BatchSummary& summary) const;
+};
+
+}  // namespace contactnet::app

@@ -1,0 +1,84 @@
+#include <contactnet/models/batch.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/text_output.hpp>
+#include <contactnet/models/inference/manifest_run.hpp>
+#include <contactnet/models/report.hpp>
+
+namespace contactnet {
+namespace fs = std::filesystem;
+namespace {
+
+std::string number_cell(std::optional<double> value) {
+  return value ? fmt::format("{:.4f}", *value) : "";
+}
+
+std::string evidence_cells(const RunSummary& run) {
+  return fmt::format("{}\t{}\t{:.1f}", run.length, *run.depth, *run.neff);
+}
+
+std::string score_cells(const MapScore& map) {
+  return fmt::format("{}\t{:.4f}\t{:.4f}\t{}\t{}", map.contacts.size(), map.score,
+                     map.expected_precision, number_cell(map.expected_recall),
+                     number_cell(map.expected_f1));
+}
+
+}  // namespace
+
+BatchSummary score_manifest(const Scorer& scorer, const BatchOptions& batch,
+                            const ScoreOptions& options) {
+  const std::vector<ManifestRow> rows = read_manifest(batch.manifest);
+  if (std::ranges::all_of(rows, [](const ManifestRow& row) { return row.contacts.empty(); })) {
+    throw InputError(batch.manifest.string(), "no row names a map to score in a `contacts` column");
+  }
+  ManifestTask task{fmt::format("{} {}", scorer.fingerprint(), options.top.value_or(0)),
+                    ".json",
+                    {"length", "depth", "neff", "map", "pairs", "score", "expected_precision",
+                     "expected_recall", "expected_f1"}};
+  task.inputs = [](const ManifestRow& row) { return TargetFiles{row.msa, row.contacts}; };
+  task.process = [&](const Target& target, const TargetFiles& files, const fs::path& output) {
+    const ScoreResult result = scorer.score(target.alignment, target.maps, options);
+    std::vector<fs::path> names;
+    std::vector<std::string> lines;
+    for (const MapScore& map : result.maps) {
+      names.push_back(name_in_manifest(files.contacts[names.size()], batch));
+      lines.push_back(fmt::format("{}\t{}\t{}", evidence_cells(result.run),
+                                  table_cell(names.back().string()), score_cells(map)));
+    }
+    write_file(output, to_json(result, names));
+    return lines;
+  };
+  return run_manifest(rows, batch, task, scorer.context().observer());
+}
+
+BatchSummary refine_manifest(const Refiner& refiner, const BatchOptions& batch,
+                             const std::string& extension) {
+  if (extension != ".rr" && extension != ".mat" && extension != ".npy") {
+    throw InputError("a manifest run writes .rr, .mat or .npy files, not " + extension);
+  }
+  const std::vector<ManifestRow> rows = read_manifest(batch.manifest);
+  const Observer& observer = refiner.context().observer();
+  if (std::ranges::any_of(rows, [](const ManifestRow& row) { return row.contacts.size() > 1; })) {
+    observer.warn(batch.manifest.string() + ": where a row has several maps, the first is refined");
+  }
+  ManifestTask task{refiner.fingerprint(), extension, {"length", "depth", "neff", "rough"}};
+  task.inputs = [](const ManifestRow& row) {
+    TargetFiles files{row.msa, row.contacts, row.pssm, row.ss, row.acc};
+    if (files.contacts.size() > 1) files.contacts.resize(1);
+    return files;
+  };
+  task.process = [&](const Target& target, const TargetFiles& files, const fs::path& output) {
+    const RefineResult result = refiner.refine(target);
+    write_refined_map(result, output);
+    const std::string rough =
+        files.contacts.empty() ? "plmdca" : name_in_manifest(files.contacts[0], batch).string();
+    return std::vector{fmt::format("{}\t{}", evidence_cells(result.run), table_cell(rough))};
+  };
+  return run_manifest(rows, batch, task, observer);
+}
+
+}  // namespace contactnet

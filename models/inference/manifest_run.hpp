@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <contactnet/data/manifest.hpp>
+#include <contactnet/models/batch.hpp>
+
+namespace contactnet {
+
+/// What a manifest run does with each target.
+struct ManifestTask {
+  /// Stands for the model and the options: a result made under another is made again.
+  std::string fingerprint;
+  std::string extension;
+  /// The summary's columns between `status` and `message`.
+  std::vector<std::string> columns;
+  std::function<TargetFiles(const ManifestRow&)> inputs;
+  /// Writes the output, and returns those columns: one tab-separated line or more.
+  std::function<std::vector<std::string>(const Target&, const TargetFiles&,
+                                         const std::filesystem::path& output)>
+      process;
+};
+
+/// A file's path from the manifest's folder, which stays the same wherever a run is started.
+std::filesystem::path name_in_manifest(const std::filesystem::path& file,
+                                       const BatchOptions& options);
+
+/// Reads each target while the one before it is processed. The observer is called from this thread
+/// alone.
+BatchSummary run_manifest(const std::vector<ManifestRow>& rows, const BatchOptions& options,
+                          const ManifestTask& task, const Observer& observer);
+
+}  // namespace contactnet

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <contactnet/models/batch.hpp>
+
+namespace contactnet {
+
+// The strings below each end in a newline. `files` names the maps, in their order. Positions
+// count from 1 unless stated.
+
+std::string to_json(const ScoreResult& result, const std::vector<std::filesystem::path>& files);
+std::string to_json(const RefineResult& result, const std::filesystem::path& output);
+std::string to_json(const BatchSummary& summary);
+
+/// The maps' indices, from the highest expected precision down.
+std::vector<size_t> ranking(const ScoreResult& result);
+
+/// For people: the maps ranked by expected precision.
+std::string to_table(const ScoreResult& result, const std::vector<std::filesystem::path>& files);
+
+/// Tab-separated: each map's candidates, then the likely contacts that it misses.
+std::string to_pair_list(const ScoreResult& result,
+                         const std::vector<std::filesystem::path>& files);
+
+/// The layout of the published rrQNet tool, whose positions count from 0.
+std::string to_rrqnet_layout(const MapScore& map, const std::string& target);
+
+}  // namespace contactnet

@@ -1,0 +1,70 @@
+#include <contactnet/models/target.hpp>
+
+#include <fmt/format.h>
+
+#include <contactnet/data/profile.hpp>
+
+namespace contactnet {
+namespace fs = std::filesystem;
+
+std::vector<fs::path> TargetFiles::paths() const {
+  std::vector<fs::path> all{msa, pssm, ss, acc};
+  all.insert(all.end(), contacts.begin(), contacts.end());
+  std::erase(all, fs::path());
+  return all;
+}
+
+std::vector<ContactMap> read_maps(const std::vector<fs::path>& files, const Query& query,
+                                  MapOptions options, const Observer& observer) {
+  options.query = query;
+  options.observer = observer;
+  std::vector<ContactMap> maps;
+  for (const fs::path& file : files) {
+    maps.push_back(read_contact_map(file, options));
+    if (top_contacts(maps.back(), 1).empty()) {
+      throw InputError(file.string(),
+                       fmt::format("no pair is {} or more residues apart", min_separation));
+    }
+  }
+  return maps;
+}
+
+Target read_target(const TargetFiles& files, ReadOptions options, const Observer& observer) {
+  options.alignment.observer = observer;
+  Target target{read_alignment(files.msa, options.alignment)};
+  const Query query = query_of(target.alignment);
+  target.maps = read_maps(files.contacts, query, options.maps, observer);
+  const auto profile = [&](const fs::path& file, ProfileKind kind) {
+    return file.empty() ? Tensor() : read_profile(file, kind, query);
+  };
+  target.pssm = profile(files.pssm, ProfileKind::pssm);
+  target.ss = profile(files.ss, ProfileKind::secondary_structure);
+  target.acc = profile(files.acc, ProfileKind::accessibility);
+  return target;
+}
+
+void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
+  if (fs::is_directory(output)) throw InputError(output.string(), "is a folder, not a file");
+  if (!fs::is_directory(fs::absolute(output).parent_path())) {
+    throw InputError(output.string(), "its folder does not exist");
+  }
+  for (const fs::path& input : inputs) {
+    if (std::error_code absent; fs::equivalent(output, input, absent)) {
+      throw InputError(output.string(), "is an input too; choose another name for the output");
+    }
+  }
+}
+
+std::string RunSummary::evidence() const {
+  if (!depth || !neff) return fmt::format("{} residues", length);
+  return fmt::format("{} residues, depth {}, Neff {:.1f}", length, *depth, *neff);
+}
+
+std::string RunSummary::caution() const {
+  constexpr double few_sequences = 30;
+  if (!depth || !neff || *neff >= few_sequences) return "";
+  return fmt::format("the alignment is shallow (depth {}, Neff {:.1f}): there is little evidence",
+                     *depth, *neff);
+}
+
+}  // namespace contactnet

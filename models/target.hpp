@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <contactnet/data/alignment.hpp>
+#include <contactnet/data/contact_map.hpp>
+
+namespace contactnet {
+
+/// One chain's inputs.
+struct Target {
+  Alignment alignment;
+  std::vector<ContactMap> maps;
+  /// A user's own profiles, laid out as ProfileKind says. Each may be absent.
+  Tensor pssm;
+  Tensor ss;
+  Tensor acc;
+};
+
+/// Where they are. All but the alignment may be empty.
+struct TargetFiles {
+  std::filesystem::path msa;
+  std::vector<std::filesystem::path> contacts;
+  std::filesystem::path pssm;
+  std::filesystem::path ss;
+  std::filesystem::path acc;
+
+  /// Those that are given.
+  std::vector<std::filesystem::path> paths() const;
+};
+
+/// For files that are ambiguous alone. The readers' queries and observers are filled in.
+struct ReadOptions {
+  AlignmentOptions alignment;
+  MapOptions maps;
+};
+
+/// Reads the files, and checks each against the alignment's query. Throws InputError.
+Target read_target(const TargetFiles& files, ReadOptions options = {},
+                   const Observer& observer = {});
+
+/// Reads maps of this query. Throws InputError, also for a map with no pair at min_separation.
+std::vector<ContactMap> read_maps(const std::vector<std::filesystem::path>& files,
+                                  const Query& query, MapOptions options, const Observer& observer);
+
+/// Throws InputError if `output` is one of the inputs, or there is no folder to write it in.
+void check_output(const std::filesystem::path& output,
+                  const std::vector<std::filesystem::path>& inputs);
+
+/// What a result rests on, and what it cost.
+struct RunSummary {
+  int64_t length = 0;
+  /// Unknown when a precision matrix stands in for the alignment.
+  std::optional<int64_t> depth;
+  std::optional<double> neff;
+  std::string device;
+  double feature_seconds = 0;
+  double network_seconds = 0;
+  /// The memory that the job was expected to need on that device.
+  int64_t estimated_bytes = 0;
+
+  /// The length, depth and Neff in words.
+  std::string evidence() const;
+  /// Says so if the alignment is too shallow to trust; otherwise empty.
+  std::string caution() const;
+};
+
+}  // namespace contactnet
