@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(contactnet VERSION 0.1.0 LANGUAGES C CXX)
 
-option(CONTACTNET_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(CONTACTNET_PROGRAMS "Build the programs, and allow installing" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(CONTACTNET_TESTS "Build the tests, benchmarks and examples"
+  ${PROJECT_IS_TOP_LEVEL} CONTACTNET_PROGRAMS OFF)
+cmake_dependent_option(CONTACTNET_SET_UP "As a subproject, install the dependencies if missing"
+  ON "NOT PROJECT_IS_TOP_LEVEL" OFF)
+option(CONTACTNET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(CONTACTNET_WERROR "Treat compiler warnings as errors" OFF)
 option(CONTACTNET_CUDA "Build the CUDA back end if the toolkit and cuDNN are found" ON)
 
@@ -12,6 +18,16 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+if(CONTACTNET_SET_UP)
+  find_package(gemmi QUIET)
+  string(FIND "${gemmi_DIR}" "${PROJECT_BINARY_DIR}/deps/" position_of_ours)
+  if(NOT gemmi_FOUND OR position_of_ours EQUAL 0)
+    execute_process(COMMAND make --silent deps DEPS=${PROJECT_BINARY_DIR}/deps
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND_ERROR_IS_FATAL ANY)
+    list(PREPEND CMAKE_PREFIX_PATH ${PROJECT_BINARY_DIR}/deps/env)
+  endif()
+endif()
 
 find_package(fmt REQUIRED)
 find_package(gemmi REQUIRED)
@@ -24,6 +40,12 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
+
+if(CONTACTNET_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  add_link_options(${sanitizers})
+endif()
 
 add_library(contactnet_warnings INTERFACE)
 target_compile_options(contactnet_warnings INTERFACE
@@ -40,15 +62,28 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/contactnet.hpp
 add_library(contactnet SHARED)
 add_library(contactnet::contactnet ALIAS contactnet)
 target_compile_features(contactnet PUBLIC cxx_std_20)
-target_include_directories(contactnet PUBLIC $<BUILD_INTERFACE:${CONTACTNET_INCLUDE_DIR}>)
+target_include_directories(contactnet PUBLIC
+  $<BUILD_INTERFACE:${CONTACTNET_INCLUDE_DIR}> $<INSTALL_INTERFACE:include>)
 target_include_directories(contactnet SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-target_compile_options(contactnet PRIVATE -fno-semantic-interposition -fno-math-errno)
+# A parent project that sets no build type still gets an optimised library.
+target_compile_options(contactnet PRIVATE -fno-semantic-interposition -fno-math-errno
+  $<$<CONFIG:>:-O3>)
 target_link_libraries(contactnet PRIVATE
   $<BUILD_INTERFACE:contactnet_warnings> fmt::fmt gemmi::gemmi_cpp HighFive::HighFive hwy::hwy
   libzip::zip nlohmann_json::nlohmann_json ${OpenBLAS_LIBRARIES} OpenMP::OpenMP_CXX Threads::Threads
   yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS CONTACTNET_VERSION="${PROJECT_VERSION}")
+
+# A conda environment's libraries need its C++ run-time library, which is newer than most systems'.
+# A program loads one copy only, so whatever links contactnet links that one.
+get_filename_component(dependency_prefix ${gemmi_DIR}/../../.. ABSOLUTE)
+if(EXISTS ${dependency_prefix}/conda-meta)
+  set(CONTACTNET_ENVIRONMENT ${dependency_prefix})
+  target_link_libraries(contactnet PUBLIC
+    $<BUILD_INTERFACE:${CONTACTNET_ENVIRONMENT}/lib/libstdc++.so.6>
+    $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/contactnet/libstdc++.so.6>)
+endif()
 
 foreach(folder IN LISTS CONTACTNET_FOLDERS)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${CONTACTNET_INCLUDE_DIR}/contactnet/${folder}
@@ -66,8 +101,13 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/weights ${PROJECT_BINARY_DIR}/shar
 if(CONTACTNET_CUDA)
   add_subdirectory(kernels/cuda)
 endif()
-add_subdirectory(apps)
+if(CONTACTNET_PROGRAMS)
+  add_subdirectory(apps)
+  include(apps/install.cmake)
+endif()
 if(CONTACTNET_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(docs/examples)
+  add_test(NAME example COMMAND train_network)
 endif()

@@ -20,6 +20,8 @@ foreach(main IN LISTS mains)
   add_executable(${program}_app ${sources})
   set_target_properties(${program}_app PROPERTIES OUTPUT_NAME ${program})
   target_link_libraries(${program}_app PRIVATE contactnet_app_common)
+  list(APPEND programs ${program}_app)
 endforeach()
 
 add_subdirectory(training)
+set(CONTACTNET_PROGRAM_TARGETS ${programs} PARENT_SCOPE)

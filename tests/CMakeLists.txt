@@ -22,5 +22,6 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps)
 endforeach()
 
 target_link_libraries(test_models PRIVATE HighFive::HighFive)
+add_dependencies(test_apps ${CONTACTNET_PROGRAM_TARGETS})
 
 add_subdirectory(bench)

@@ -1,0 +1,50 @@
+# What users get: a prefix that stands alone and can be moved, and an archive of it.
+#
+#   bin/                      the programs
+#   include/contactnet/       the public headers
+#   lib/                      libcontactnet, its CUDA module and the CMake package
+#   lib/contactnet/           the libraries it needs, out of other programs' way
+#   share/contactnet/         the weights and the example
+
+include(CMakePackageConfigHelpers)
+
+set(shipped contactnet ${CONTACTNET_PROGRAM_TARGETS})
+if(TARGET contactnet_cuda)
+  list(APPEND shipped contactnet_cuda)
+endif()
+add_custom_target(contactnet_programs)
+add_dependencies(contactnet_programs ${shipped})
+set_property(TARGET ${shipped} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib $ORIGIN/../lib/contactnet)
+
+install(TARGETS contactnet EXPORT contactnet RUNTIME_DEPENDENCY_SET needed LIBRARY DESTINATION lib)
+install(TARGETS ${CONTACTNET_PROGRAM_TARGETS} RUNTIME DESTINATION bin)
+if(TARGET contactnet_cuda)
+  install(TARGETS contactnet_cuda LIBRARY DESTINATION lib)
+endif()
+if(CONTACTNET_ENVIRONMENT)
+  # The system's own libraries and NVIDIA's are not ours to copy.
+  string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" inside_environment ${CONTACTNET_ENVIRONMENT})
+  install(RUNTIME_DEPENDENCY_SET needed
+    PRE_EXCLUDE_REGEXES "^lib(c|m|dl|rt|pthread)\\.so" "^ld-linux"
+    POST_INCLUDE_REGEXES "^${inside_environment}/" POST_EXCLUDE_REGEXES ".*"
+    LIBRARY DESTINATION lib/contactnet)
+endif()
+
+install(FILES models/contactnet.hpp DESTINATION include/contactnet)
+foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS data/features)
+  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.hpp)
+  install(FILES ${headers} DESTINATION include/contactnet/${folder})
+endforeach()
+install(DIRECTORY models/weights data/example DESTINATION share/contactnet)
+
+install(EXPORT contactnet NAMESPACE contactnet:: FILE contactnet-config.cmake
+  DESTINATION lib/cmake/contactnet)
+write_basic_package_version_file(version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/version.cmake DESTINATION lib/cmake/contactnet
+  RENAME contactnet-config-version.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME contactnet-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+  include(CPack)
+endif()
