@@ -33,6 +33,31 @@ void check(const Alignment& alignment) {
   }
 }
 
+/// FreeContact leaves out the columns whose weight is more than 90% gaps.
+std::vector<int64_t> occupied_columns(const Alignment& alignment, std::span<const float> weights) {
+  std::vector<double> gaps(alignment.length());
+  for (int64_t row = 0; row < alignment.depth(); ++row) {
+    const auto states = alignment.row(row);
+    for (size_t i = 0; i < states.size(); ++i) gaps[i] += states[i] == 0 ? weights[row] : 0;
+  }
+  const double most = 0.9 * std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::vector<int64_t> columns;
+  for (int64_t i = 0; i < alignment.length(); ++i) {
+    if (gaps[i] <= most) columns.push_back(i);
+  }
+  return columns;
+}
+
+Tensor states_of(const Alignment& alignment, std::span<const int64_t> columns) {
+  Tensor states = Tensor::zeros({alignment.depth(), std::ssize(columns)}, DType::uint8);
+  auto* next = states.data<uint8_t>();
+  for (int64_t row = 0; row < alignment.depth(); ++row) {
+    const auto letters = alignment.row(row);
+    for (const int64_t i : columns) *next++ = letters[i];
+  }
+  return states;
+}
+
 Tensor host_copy(const Tensor& tensor) {
   return Tensor::from(tensor.shape(), tensor.values());
 }
@@ -45,8 +70,7 @@ AlignmentFeatures::AlignmentFeatures(const Context& context, const Alignment& al
 }
 
 std::span<const float> AlignmentFeatures::weights() {
-  weigh_rows();
-  return weights_.values().first(alignment_.depth());
+  return host_weights(Weighting::identity_80).values();
 }
 
 double AlignmentFeatures::neff() {
@@ -63,22 +87,18 @@ Tensor AlignmentFeatures::precision() {
 }
 
 Tensor AlignmentFeatures::couplings(CouplingMethod method) {
-  if (method == CouplingMethod::precision) {
-    return average_product_corrected(precision_norms(context_, precision()));
+  switch (method) {
+    case CouplingMethod::plmdca:
+      return pseudo_likelihood_couplings();
+    case CouplingMethod::mfdca:
+      return mean_field_couplings();
+    case CouplingMethod::precision:
+      return average_product_corrected(precision_norms(context_, precision()));
+    default:
+      gather_pair_statistics();
+      return method == CouplingMethod::mi ? host_copy(information_)
+                                          : average_product_corrected(information_);
   }
-  if (feature_behind(method) == Feature::pair_statistics) {
-    gather_pair_statistics();
-    return method == CouplingMethod::mi ? host_copy(information_)
-                                        : average_product_corrected(information_);
-  }
-  const Tensor norms = context_.memory().empty({alignment_.length(), alignment_.length()});
-  if (method == CouplingMethod::mfdca) {
-    context_.alignment().mean_field_norms(rows(Weighting::identity_70), norms, context_.observer());
-  } else {
-    const auto objective = context_.alignment().potts_objective(rows(Weighting::identity_80));
-    objective->coupling_norms(minimise(context_, *objective), norms);
-  }
-  return average_product_corrected(context_.memory().to_host(norms));
 }
 
 Tensor AlignmentFeatures::potential() {
@@ -101,10 +121,41 @@ void AlignmentFeatures::weigh_rows() {
   weights_ = context_.memory().to_host(found);
 }
 
-WeightedRows AlignmentFeatures::rows(Weighting weighting) {
+Tensor AlignmentFeatures::host_weights(Weighting weighting) {
   weigh_rows();
-  const Tensor chosen = weights_.slice(static_cast<int>(weighting), 1);
-  return {states_, context_.memory().to_device(chosen.reshaped({alignment_.depth()}))};
+  return weights_.slice(static_cast<int>(weighting), 1).reshaped({alignment_.depth()});
+}
+
+WeightedRows AlignmentFeatures::rows(Weighting weighting) {
+  const Tensor chosen = context_.memory().to_device(host_weights(weighting));
+  return {states_, chosen};
+}
+
+Tensor AlignmentFeatures::pseudo_likelihood_couplings() {
+  const auto objective = context_.alignment().potts_objective(rows(Weighting::identity_80));
+  const Tensor norms = context_.memory().empty({alignment_.length(), alignment_.length()});
+  objective->coupling_norms(minimise(context_, *objective), norms);
+  return average_product_corrected(context_.memory().to_host(norms));
+}
+
+Tensor AlignmentFeatures::mean_field_couplings() {
+  const Tensor row_weights = host_weights(Weighting::identity_70);
+  const std::vector<int64_t> columns = occupied_columns(alignment_, row_weights.values());
+  const int64_t kept = std::ssize(columns);
+  const int64_t length = alignment_.length();
+  Tensor scores = Tensor::zeros({length, length});
+  if (kept == 0) return scores;
+
+  Memory& memory = context_.memory();
+  const Tensor norms = memory.empty({kept, kept});
+  const Tensor states = kept == length ? states_ : memory.to_device(states_of(alignment_, columns));
+  context_.alignment().mean_field_norms({states, memory.to_device(row_weights)}, norms,
+                                        context_.observer());
+  const Tensor corrected = average_product_corrected(memory.to_host(norms));
+  for (int64_t k = 0; k < corrected.size(); ++k) {
+    scores.data()[columns[k / kept] * length + columns[k % kept]] = corrected.data()[k];
+  }
+  return scores;
 }
 
 void AlignmentFeatures::gather_pair_statistics() {

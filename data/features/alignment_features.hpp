@@ -11,7 +11,8 @@
 
 namespace contactnet {
 
-/// All but `mi` end with the average-product correction.
+/// All but `mi` end with the average-product correction. `mfdca` leaves out the columns that
+/// are more than 90% gaps, whose pairs score zero.
 enum class CouplingMethod { plmdca, mfdca, precision, mi, mi_apc };
 
 /// What can be computed from one alignment. The encoded rows, their weights and the pair
@@ -41,7 +42,10 @@ class AlignmentFeatures {
   enum class Weighting { identity_80, identity_70, identity_62 };
 
   void weigh_rows();
+  Tensor host_weights(Weighting weighting);
   WeightedRows rows(Weighting weighting);
+  Tensor pseudo_likelihood_couplings();
+  Tensor mean_field_couplings();
   void gather_pair_statistics();
 
   const Context& context_;

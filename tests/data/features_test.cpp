@@ -1,3 +1,5 @@
+#include <hwy/targets.h>
+
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -117,6 +119,36 @@ TEST_CASE("every method finds two columns that change together", "[features][dev
     const Contact best = top_contacts(map_from_matrix(features.couplings(method)), 1).at(0);
     CHECK(std::pair(best.i, best.j) == std::pair(9, 20));
   }
+}
+
+TEST_CASE("mean-field DCA leaves out columns that are nearly all gaps", "[features][device]") {
+  const Context context = each_device();
+  Random random{13};
+  Alignment alignment = random_family(12, 200, random);
+  for (int64_t row = 1; row < alignment.depth(); ++row) {
+    alignment.states[row * 12 + 4] = 0;
+    if (row % 2 == 0) alignment.states[row * 12 + 5] = 0;
+  }
+  const Tensor scores = AlignmentFeatures(context, alignment).couplings(CouplingMethod::mfdca);
+  for (int i = 0; i < 12; ++i) {
+    CHECK(std::ranges::count(scores.slice(i, 1).values(), 0.0F) == (i == 4 ? 12 : 2));
+  }
+}
+
+TEST_CASE("every vector width gives the same features", "[features]") {
+  Random random{17};
+  const Alignment alignment = random_family(37, 300, random);
+  const Context context = cpu_context(1);
+  const auto expected = every_feature(context, alignment);
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    const auto found = every_feature(context, alignment);
+    for (size_t k = 0; k < found.size(); ++k) {
+      CAPTURE(hwy::TargetName(target), k);
+      CHECK(worst_error(context, found[k], expected[k]) < 1e-3);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_CASE("degenerate alignments give finite features", "[features][device]") {
