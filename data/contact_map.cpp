@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include <contactnet/core/error.hpp>
@@ -39,6 +40,26 @@ Tensor matrix_from_map(const ContactMap& map) {
     values[i * length + j] = values[j * length + i] = score;
   }
   return matrix;
+}
+
+Tensor average_product_corrected(const Tensor& matrix) {
+  const int64_t length = matrix.dim(0);
+  const std::span<const float> values = matrix.reshaped({length, length}).values();
+  std::vector<double> sums(length);
+  for (int64_t i = 0; i < length; ++i) {
+    for (int64_t j = 0; j < length; ++j) sums[i] += i == j ? 0 : values[i * length + j];
+  }
+  const double total = std::reduce(sums.begin(), sums.end());
+  const auto size = static_cast<double>(length);
+  const double scale = total == 0 ? 0 : size / ((size - 1) * total);
+  Tensor corrected = Tensor::zeros({length, length});
+  for (int64_t i = 0; i < length; ++i) {
+    for (int64_t j = 0; j < length; ++j) {
+      const double value = values[i * length + j] - sums[i] * sums[j] * scale;
+      corrected.data()[i * length + j] = i == j ? 0 : static_cast<float>(value);
+    }
+  }
+  return corrected;
 }
 
 std::vector<Contact> top_contacts(const ContactMap& map, int64_t count, int separation) {

@@ -42,6 +42,10 @@ ContactMap map_from_matrix(const Tensor& matrix);
 /// value below them all.
 Tensor matrix_from_map(const ContactMap& map);
 
+/// Subtracts (mean of row i)(mean of row j) / (overall mean) from a symmetric host matrix. The
+/// diagonal is left out of the means, and is zero in the result.
+Tensor average_product_corrected(const Tensor& matrix);
+
 /// The best `count` pairs at least `separation` apart, best first; equal scores rank by i, then j.
 std::vector<Contact> top_contacts(const ContactMap& map, int64_t count,
                                   int separation = min_separation);

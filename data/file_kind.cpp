@@ -44,7 +44,8 @@ FileKind kind_of(std::string_view bytes, const std::string& name) {
     if (line->text.starts_with('>') || line->text.starts_with('#')) continue;
     split_fields(line->text, fields);
     if (is_profile_row(fields)) return FileKind::profile;
-    if (is_pair_row(fields) || is_numeric_row(fields)) return FileKind::contacts;
+    if (pair_columns(fields) || is_pair_row(fields) || is_numeric_row(fields))
+      return FileKind::contacts;
   }
   return FileKind::alignment;
 }

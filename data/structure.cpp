@@ -37,6 +37,11 @@ void check_coordinates(const Line& line, const Text& text) {
   if (line.text.size() < first_column + 3 * width) {
     text.fail(line.number, "this atom's line is cut off before the end of its coordinates");
   }
+  const auto shifts_columns = [](unsigned char c) { return c < ' ' || c > '~'; };
+  if (std::ranges::any_of(line.text.substr(0, first_column), shifts_columns)) {
+    text.fail(line.number,
+              "PDB's columns are fixed, but this line has a tab or a character beyond ASCII");
+  }
   for (size_t axis = 0; axis < 3; ++axis) {
     const std::string_view field = trimmed(line.text.substr(first_column + axis * width, width));
     if (contains(field, ",") || !parse_number(field)) {

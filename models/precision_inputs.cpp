@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/models/pair_inputs.hpp>

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/features/contact_energies.hpp>
 #include <contactnet/data/features/minimise.hpp>
 #include <contactnet/data/features/pssm.hpp>
@@ -167,26 +168,6 @@ void AlignmentFeatures::gather_pair_statistics() {
                                        information, energy, context_.observer());
   information_ = context_.memory().to_host(information);
   potential_ = context_.memory().to_host(energy);
-}
-
-Tensor average_product_corrected(const Tensor& matrix) {
-  const int64_t length = matrix.dim(0);
-  const std::span<const float> values = matrix.reshaped({length, length}).values();
-  std::vector<double> sums(length);
-  for (int64_t i = 0; i < length; ++i) {
-    for (int64_t j = 0; j < length; ++j) sums[i] += i == j ? 0 : values[i * length + j];
-  }
-  const double total = std::reduce(sums.begin(), sums.end());
-  const auto size = static_cast<double>(length);
-  const double scale = total == 0 ? 0 : size / ((size - 1) * total);
-  Tensor corrected = Tensor::zeros({length, length});
-  for (int64_t i = 0; i < length; ++i) {
-    for (int64_t j = 0; j < length; ++j) {
-      const double value = values[i * length + j] - sums[i] * sums[j] * scale;
-      corrected.data()[i * length + j] = i == j ? 0 : static_cast<float>(value);
-    }
-  }
-  return corrected;
 }
 
 std::string shallowness_warning(int64_t depth, double neff) {

@@ -57,10 +57,6 @@ class AlignmentFeatures {
   Tensor potential_;
 };
 
-/// Subtracts (mean of row i)(mean of row j) / (overall mean) from a symmetric host matrix. The
-/// diagonal is left out of the means, and is zero in the result.
-Tensor average_product_corrected(const Tensor& matrix);
-
 enum class Feature { weights, precision, plmdca, mfdca, pair_statistics, pssm };
 
 /// The feature that a method rests on.

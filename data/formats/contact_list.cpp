@@ -45,7 +45,7 @@ class ListReader {
 
   ContactList read(const FileObserver& observer) {
     while (const auto line = text_.next()) {
-      line_ = line->number;
+      line_ = *line;
       const bool is_comment = line->text.starts_with('#') || line->text.starts_with('>');
       split_fields(line->text.substr(is_comment ? 1 : 0), fields_);
       if (fields_.empty()) continue;
@@ -68,7 +68,7 @@ class ListReader {
   }
 
  private:
-  [[noreturn]] void fail(const std::string& cause) const { text_.fail(line_, cause); }
+  [[noreturn]] void fail(const std::string& cause) const { text_.fail(line_.number, cause); }
 
   void read_keyword() {
     if (fields_.size() < 2) return;
@@ -80,7 +80,28 @@ class ListReader {
     }
   }
 
-  void read_header() { layout_ = layout_of_header(fields_, text_, line_); }
+  void read_header() {
+    // Between tabs a name may hold a space, and the first may be empty, over pandas's index.
+    if (contains(line_.text, "\t") && !line_.text.starts_with('#')) {
+      split_at('\t', line_.indented, fields_);
+      fields_.erase(std::remove(fields_.begin() + 1, fields_.end(), ""), fields_.end());
+    }
+    if (const auto layout = layout_of_header(fields_, text_, line_.number)) layout_ = layout;
+  }
+
+  /// Only a separator can show where a row has an empty cell.
+  void check_field_count() {
+    const ListLayout& layout = *layout_;
+    const bool is_short = std::ssize(fields_) < layout.most_fields;
+    if (is_short && contains(line_.text, "\t\t")) split_at('\t', line_.text, fields_);
+    const bool separated = line_.text.find_first_of(",;\t") != std::string_view::npos;
+    const int64_t count = std::ssize(fields_);
+    if (count < (separated ? layout.fewest_fields : layout.most_fields) ||
+        count > layout.most_fields) {
+      fail(fmt::format("this row has {} fields where the list has {}; is the file whole?", count,
+                       layout.most_fields));
+    }
+  }
 
   void read_preamble() {
     if (is_sequence_line(fields_)) {
@@ -93,18 +114,15 @@ class ListReader {
   }
 
   void read_row() {
-    if (!layout_) layout_ = layout_of_row(fields_, text_, line_);
+    if (!layout_) layout_ = layout_of_row(fields_, text_, line_.number);
     const ListLayout& layout = *layout_;
-    const int count = static_cast<int>(fields_.size());
-    if (count < layout.fewest_fields || count > layout.most_fields) {
-      fail(fmt::format("this row has {} fields where the list has {}; is the file whole?", count,
-                       layout.most_fields));
-    }
+    check_field_count();
     ++rows_;
     const ResidueNumber i = residue_number(fields_[layout.i]);
     const ResidueNumber j = residue_number(fields_[layout.j]);
-    ListedPair pair{.i = i.number, .j = j.number, .score = 1, .line = line_};
-    if (layout.score >= 0) pair.score = finite_number(fields_[layout.score], "score", text_, line_);
+    ListedPair pair{.i = i.number, .j = j.number, .score = 1, .line = line_.number};
+    if (layout.score >= 0)
+      pair.score = finite_number(fields_[layout.score], "score", text_, line_.number);
     if (!is_wanted(i.chain, j.chain)) return;
     if (layout.bounds >= 0) read_bounds(layout.bounds, pair);
     if (layout.letter_i >= 0) note_letter(pair.i, fields_[layout.letter_i]);
@@ -133,8 +151,8 @@ class ListReader {
   }
 
   void read_bounds(int field, ListedPair& pair) {
-    pair.cutoff = finite_number(fields_[field + 1], "distance", text_, line_);
-    if (finite_number(fields_[field], "distance", text_, line_) >= contact_distance) {
+    pair.cutoff = finite_number(fields_[field + 1], "distance", text_, line_.number);
+    if (finite_number(fields_[field], "distance", text_, line_.number) >= contact_distance) {
       pair.score = 0;
       ++distant_;
     }
@@ -160,6 +178,7 @@ class ListReader {
     if (!remarked_sequence_.empty()) list_.sequence = remarked_sequence_;
     list_.format =
         mode_.empty() ? layout_->format : fmt::format("CASP RR, RMODE {}", mode_ == "2" ? 2 : 1);
+    if (layout_->score < 0) observer.warn("it has no scores, so every pair is given 1");
     if (distant_ > 0) {
       observer.warn(
           fmt::format("{} pairs have a lower bound of 8 angstroms or more, so they are not "
@@ -173,7 +192,7 @@ class ListReader {
   ContactList list_;
   std::optional<ListLayout> layout_;
   Fields fields_;
-  int64_t line_ = 0;
+  Line line_;
   int64_t rows_ = 0;
   int64_t distant_ = 0;
   char only_chain_ = 0;

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
-#include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/formats/detection.hpp>
 #include <contactnet/data/formats/residues.hpp>
 #include <contactnet/data/native_contacts.hpp>
@@ -167,7 +167,7 @@ void mirror_lone_triangle(std::span<float> values, int64_t length) {
 bool is_text_matrix(Text text) {
   Fields fields;
   for (Text header = text; next_row(header, fields) && !is_numeric_row(fields);) {
-    if (std::ranges::count(fields, "i") > 0) return false;
+    if (pair_columns(fields)) return false;
     if (is_pair_row(fields)) break;
   }
   if (!skip_titles(text, fields)) return false;

@@ -20,8 +20,8 @@ bool is_mmcif(Text text) {
 }
 
 bool is_atom_record(std::string_view line) {
-  return line.starts_with("ATOM ") || line.starts_with("ATOM\t") ||
-         (line.starts_with("HETATM") && line.size() > 6 && !is_letter(line[6]));
+  const size_t end = line.starts_with("ATOM") ? 4 : line.starts_with("HETATM") ? 6 : line.size();
+  return end < line.size() && !is_letter(line[end]);
 }
 
 bool is_structure(Text text) {
@@ -41,6 +41,27 @@ std::optional<ResidueNumber> parse_residue_number(std::string_view field) {
 
 bool is_residue_letter(std::string_view field) {
   return field.size() == 1 && (is_letter(field[0]) || field[0] == '-');
+}
+
+int column_named(const Fields& header, std::initializer_list<std::string_view> wanted) {
+  const auto same = [](char a, char b) { return (a == ' ' ? '_' : to_upper(a)) == to_upper(b); };
+  for (const std::string_view name : wanted) {
+    for (int column = 0; column < std::ssize(header); ++column) {
+      if (std::ranges::equal(header[column], name, same)) return column;
+    }
+  }
+  return -1;
+}
+
+std::optional<std::pair<int, int>> pair_columns(const Fields& header) {
+  const int i = column_named(
+      header, {"i", "res1", "res_i", "pos1", "pos_i", "residue1", "residue_1", "residue_i"});
+  const int j = column_named(
+      header, {"j", "res2", "res_j", "pos2", "pos_j", "residue2", "residue_2", "residue_j"});
+  // A row may name the residues I and J.
+  const bool has_numbers =
+      std::ranges::any_of(header, [](auto field) { return parse_integer(field).has_value(); });
+  return i < 0 || j < 0 || has_numbers ? std::nullopt : std::optional(std::pair(i, j));
 }
 
 bool is_pair_row(const Fields& fields) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include <contactnet/data/formats/text.hpp>
 
@@ -25,6 +28,11 @@ std::optional<ResidueNumber> parse_residue_number(std::string_view field);
 
 /// One letter, or - for none.
 bool is_residue_letter(std::string_view field);
+/// The column of the first of `wanted` that a header has, in any case and with a space for any
+/// underscore; -1 if it has none.
+int column_named(const Fields& header, std::initializer_list<std::string_view> wanted);
+/// The columns of the two positions, if the fields are a list's header.
+std::optional<std::pair<int, int>> pair_columns(const Fields& header);
 /// Starts "i j" or "i letter j letter".
 bool is_pair_row(const Fields& fields);
 /// Starts "index letter", and is no pair.

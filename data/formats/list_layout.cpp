@@ -3,25 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <initializer_list>
 
 #include <contactnet/data/formats/detection.hpp>
 
 namespace contactnet {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
-
-/// The column of the first of `wanted` that the header has, or -1.
-int column_named(const std::vector<std::string>& header, Names wanted) {
-  for (const std::string_view name : wanted) {
-    const auto found = std::ranges::find(header, name);
-    if (found != header.end()) return static_cast<int>(found - header.begin());
-  }
-  return -1;
-}
-
-std::string_view format_named(const std::vector<std::string>& header) {
+std::string_view format_named(const Fields& header) {
   if (column_named(header, {"r_sco"}) >= 0) return "GREMLIN";
   if (column_named(header, {"ii"}) >= 0 && column_named(header, {"apc"}) >= 0) return "GREMLIN_CPP";
   if (column_named(header, {"p(cbcb<8)"}) >= 0) return "ColabFold";
@@ -55,27 +43,26 @@ std::optional<ListLayout> known_shape(const Fields& fields) {
 
 }  // namespace
 
-std::optional<ListLayout> layout_of_header(const Fields& fields, const Text& text, int64_t line) {
-  std::vector<std::string> names;
-  for (const std::string_view field : fields) names.push_back(lower_case(field));
-  ListLayout layout{
-      .format = format_named(names),
-      .i = column_named(names, {"i", "res1", "res_i", "pos1", "pos_i", "residue1", "residue_i"}),
-      .j = column_named(names, {"j", "res2", "res_j", "pos2", "pos_j", "residue2", "residue_j"}),
-      // Probabilities saturate, so a raw score ranks better where a file has both.
-      .score = column_named(names, {"r_sco", "cn", "apc", "p(cbcb<8)", "score", "confidence",
-                                    "probability", "prob", "p", "p0"}),
-      .letter_i = column_named(names, {"a_i", "aa_i", "i_id", "ii"}),
-      .letter_j = column_named(names, {"a_j", "aa_j", "j_id", "jj"}),
-      .gene = column_named(names, {"gene"}),
-      .most_fields = static_cast<int>(names.size())};
-  if (layout.i < 0 || layout.j < 0) return std::nullopt;
+std::optional<ListLayout> layout_of_header(const Fields& names, const Text& text, int64_t line) {
+  const auto positions = pair_columns(names);
+  if (!positions) return std::nullopt;
+  ListLayout layout{.format = format_named(names),
+                    .i = positions->first,
+                    .j = positions->second,
+                    // Probabilities saturate, so a raw score ranks better where a file has both.
+                    .score = column_named(names, {"r_sco", "cn", "apc", "p(cbcb<8)", "score",
+                                                  "confidence", "probability", "prob", "p", "p0"}),
+                    .letter_i = column_named(names, {"a_i", "aa_i", "i_id", "ii"}),
+                    .letter_j = column_named(names, {"a_j", "aa_j", "j_id", "jj"}),
+                    .gene = column_named(names, {"gene"}),
+                    .most_fields = static_cast<int>(names.size())};
   if (layout.format == "GREMLIN_CPP") layout.first_number = 0;
   if (const int lower = column_named(names, {"d1"}); column_named(names, {"d2"}) == lower + 1) {
     layout.bounds = lower;
   }
   const bool third_is_score = names.size() == 3 && layout.i + layout.j == 1 &&
-                              !names[2].starts_with("dist") && names[2] != "d";
+                              !contains(lower_case(names[2]), "dist") &&
+                              column_named(names, {"d"}) < 0;
   if (layout.score < 0 && third_is_score) layout.score = 2;
   if (layout.score < 0 && names.size() > 2) {
     text.fail(line, "no column is known to hold the score; name it score");

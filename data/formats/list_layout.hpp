@@ -25,7 +25,7 @@ struct ListLayout {
 };
 
 /// The layout that a header names, if the fields are one. Throws InputError if it has no score.
-std::optional<ListLayout> layout_of_header(const Fields& fields, const Text& text, int64_t line);
+std::optional<ListLayout> layout_of_header(const Fields& names, const Text& text, int64_t line);
 
 /// The layout that a first row's shape shows. Throws InputError if there is none.
 ListLayout layout_of_row(const Fields& fields, const Text& text, int64_t line);

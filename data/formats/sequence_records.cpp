@@ -109,6 +109,9 @@ bool is_annotation(std::string_view name, std::string_view body) {
 }
 
 void read_fasta(Text& text, SequenceRecords& records, const FileObserver& observer) {
+  if (const Line first = *text.peek(); !is_comment(first) && !first.text.starts_with('>')) {
+    observer.warn("the lines before the first > are taken for a title and skipped");
+  }
   SequenceRecord* row = nullptr;
   while (const auto line = text.next()) {
     if (line->text.starts_with('>')) {
@@ -178,8 +181,9 @@ void read_clustal(Text& text, SequenceRecords& records) {
 }  // namespace
 
 AlignmentLayout alignment_layout(Text text) {
+  constexpr int longest_title = 20;
   bool after_banner = false;
-  while (const auto line = text.next()) {
+  for (int title_lines = 0; const auto line = text.next();) {
     if (line->text.starts_with('>')) return AlignmentLayout::fasta;
     if (is_comment(*line)) {
       if (contains(line->text, "STOCKHOLM")) return AlignmentLayout::stockholm;
@@ -187,7 +191,8 @@ AlignmentLayout alignment_layout(Text text) {
       return after_name(*line).empty() ? AlignmentLayout::psicov : AlignmentLayout::clustal;
     } else if (is_clustal_banner(line->text)) {
       after_banner = true;
-    } else if (!is_title(*line)) {
+    } else if (++title_lines > longest_title ||
+               (is_plain_sequence(line->text) && std::ranges::none_of(line->text, is_lower))) {
       break;
     }
   }
@@ -210,7 +215,7 @@ SequenceRecords read_sequence_records(Text text, const FileObserver& observer) {
       read_clustal(text, records);
       break;
   }
-  if (records.rows.empty()) text.fail("the file holds no sequences");
+  if (records.rows.empty()) text.fail("this is not an alignment: it holds no sequences");
   return records;
 }
 

@@ -46,19 +46,6 @@ void split_at_blanks(std::string_view line, Fields& fields) {
   }
 }
 
-void split_at(char separator, std::string_view line, Fields& fields) {
-  bool in_quotes = false;
-  size_t start = 0;
-  for (size_t i = 0; i <= line.size(); ++i) {
-    if (i == line.size() || (line[i] == separator && !in_quotes)) {
-      fields.push_back(unquoted(line.substr(start, i - start)));
-      start = i + 1;
-    } else if (line[i] == '"') {
-      in_quotes = !in_quotes;
-    }
-  }
-}
-
 /// Whether, in these blank-separated words, the commas separate fields.
 bool commas_separate(const Fields& words) {
   return words.size() < 3 || std::ranges::any_of(
@@ -136,6 +123,20 @@ std::string excerpt(std::string_view text) {
   return fmt::format("{:?}{}", text.substr(0, most), text.size() > most ? "..." : "");
 }
 
+void split_at(char separator, std::string_view line, Fields& fields) {
+  fields.clear();
+  bool in_quotes = false;
+  size_t start = 0;
+  for (size_t i = 0; i <= line.size(); ++i) {
+    if (i == line.size() || (line[i] == separator && !in_quotes)) {
+      fields.push_back(unquoted(line.substr(start, i - start)));
+      start = i + 1;
+    } else if (line[i] == '"') {
+      in_quotes = !in_quotes;
+    }
+  }
+}
+
 void split_fields(std::string_view line, Fields& fields) {
   fields.clear();
   if (contains(line, ";")) {
@@ -143,7 +144,6 @@ void split_fields(std::string_view line, Fields& fields) {
   } else {
     split_at_blanks(line, fields);
     if (contains(line, ",") && commas_separate(fields)) {
-      fields.clear();
       split_at(',', line, fields);
     }
   }

@@ -83,6 +83,9 @@ std::string excerpt(std::string_view text);
 
 using Fields = std::vector<std::string_view>;
 
+/// Splits at each separator outside quotes, and removes the quotes.
+void split_at(char separator, std::string_view line, Fields& fields);
+
 /// Splits a row of numbers and words at white space, semicolons or commas, and removes quotes.
 /// Commas stay in place where they can only be decimal marks. Empty fields at the end are dropped.
 void split_fields(std::string_view line, Fields& fields);

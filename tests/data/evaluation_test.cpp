@@ -1,0 +1,105 @@
+#include <catch2/catch_approx.hpp>
+#include <cmath>
+
+#include <contactnet/data/plot.hpp>
+#include <contactnet/data/statistics.hpp>
+#include <contactnet/data/target_evaluation.hpp>
+#include "tests/data/reading.hpp"
+
+namespace contactnet {
+namespace {
+
+using Catch::Approx;
+using Catch::Matchers::ContainsSubstring;
+using Series = std::vector<double>;
+
+/// 30 positions, the last unresolved, with contacts at separations 6, 11, 12, 23 and 24.
+NativeContacts small_native() {
+  NativeContacts native{30, std::vector(900, PairLabel::apart)};
+  for (const int j : {6, 11, 12, 23, 24})
+    native.labels[j] = native.labels[30 * j] = PairLabel::contact;
+  for (int i = 0; i < 30; ++i)
+    native.labels[30 * i + 29] = native.labels[30 * 29 + i] = PairLabel::unknown;
+  return native;
+}
+
+const ContactMap small_map{
+    30, "", {{0, 29, 9}, {0, 5, 8}, {1, 7, 7}, {0, 24, 6}, {2, 28, 5}, {0, 11, 5}, {0, 12, 4}}};
+
+}  // namespace
+
+TEST_CASE("the CASP table keeps to its ranges, and drops unlabelled pairs before taking the top") {
+  const Evaluation evaluation = evaluate(small_map, small_native());
+  const auto counts = [&](int row, int column) {
+    const Accuracy& cell = evaluation.table[row][column];
+    return std::vector{cell.correct, cell.pairs, cell.native};
+  };
+  CHECK(counts(0, 3) == std::vector<int64_t>{1, 2, 2});
+  CHECK(counts(1, 3) == std::vector<int64_t>{1, 1, 2});
+  CHECK(counts(2, 3) == std::vector<int64_t>{1, 2, 1});
+  CHECK(counts(3, 0) == std::vector<int64_t>{2, 3, 5});
+  const Accuracy top = judge_top(small_map, small_native(), 3);
+  CHECK(top.precision() == Approx(2.0 / 3));
+  CHECK(top.recall() == Approx(0.4));
+  CHECK(top.f1() == Approx(0.5));
+  CHECK(std::isnan(judge_top(small_map, small_native(), 0).precision()));
+}
+
+TEST_CASE("the true contacts have a strength correlation of 1, and means skip what is undefined") {
+  const ContactMap truth{30, "", {{0, 6, 1}, {0, 11, 1}, {0, 12, 1}, {0, 23, 1}, {0, 24, 1}}};
+  const ContactMap near_only{30, "", {{1, 7, 1}}};
+  const std::vector<MapEvaluation> maps = {
+      {.method = "m", .evaluation = evaluate(truth, small_native())},
+      {.method = "m", .evaluation = evaluate(near_only, small_native())}};
+  CHECK(maps[0].evaluation.strength_correlation == Approx(1));
+  const MethodSummary summary = summarise_by_method(maps).at("m");
+  CHECK(summary.precision[3][3] == 0.5);
+  CHECK(summary.precision[2][3] == 1);
+}
+
+TEST_CASE("correlations and the ROC area allow for ties") {
+  const Series x = {1, 2, 2, 3};
+  const Series y = {1, 3, 2, 10};
+  CHECK(pearson(x, y) == Approx(0.9));
+  CHECK(spearman(x, y) == Approx(std::sqrt(0.9)));
+  CHECK(kendall(x, y) == Approx(5 / std::sqrt(30)));
+  CHECK(roc_auc(x, {false, true, false, true}) == 0.875);
+  CHECK(std::isnan(pearson(Series(3, 0.1), Series{1, 2, 3})));
+  CHECK(std::isnan(spearman(Series{1, NAN, 2}, Series{1, 2, 3})));
+  CHECK(std::isnan(roc_auc(x, std::vector(4, true))));
+  CHECK_THROWS_AS(kendall(x, Series{1}), Error);
+}
+
+TEST_CASE("a picture puts candidates below the diagonal and native contacts above") {
+  const NativeContacts native = small_native();
+  const std::string svg =
+      plot_contacts(30, std::vector<Contact>{{0, 6, 1}, {1, 7, 0}}, {.native = &native});
+  // Cells are 20 pixels wide, from (70, 68).
+  CHECK_THAT(svg, ContainsSubstring("fill=\"#555555\" d=\"M191.00 69.00h18"));
+  CHECK_THAT(svg, ContainsSubstring("fill=\"#0f1973\" d=\"M71.00 189.00h18"));
+  CHECK_THAT(svg, ContainsSubstring("stroke=\"#f5aa28\" stroke-width=\"2.50\" d=\"M91.00 209.00L"));
+  CHECK_THAT(svg, ContainsSubstring("1 of 2 are true contacts"));
+  CHECK_THAT(plot_refinement(small_map, small_map, 2),
+             ContainsSubstring("Rough: 2 pairs") && ContainsSubstring("Refined: 2 pairs"));
+  CHECK_REFUSED(plot_contacts(31, {}, {.native = &native}), "31 positions");
+}
+
+TEST_CASE("a title stays text") {
+  const std::string svg = plot_contacts(10, {}, {.title = "<a b=\"c\">&\x01\xFF"});
+  CHECK_THAT(svg, ContainsSubstring(">&#60;a b=&#34;c&#34;&#62;&#38; \uFFFD</text>") &&
+                      !ContainsSubstring("<a"));
+}
+
+TEST_CASE("training curves take one epoch, missing values and extra columns") {
+  const std::string header = "epoch\ttrain_loss\tvalid_loss\tvalid_auc\tseconds\n";
+  for (const std::string rows :
+       {"1\t0.5\t0.5\t0.7\t9\n", "1\t0.5\tnan\t\t9\n2\t0.4\t0.45\t0.8\t9\n"}) {
+    CHECK_THAT(plot_training(header + rows, "run"),
+               ContainsSubstring(">valid_auc<") && ContainsSubstring(">train_loss<") &&
+                   !ContainsSubstring("seconds") && !ContainsSubstring("nan"));
+  }
+  CHECK_REFUSED(plot_training(header, "run"), "no losses");
+  CHECK_REFUSED(plot_training("1 9 0.5\n", "run"), "run:1: a training log's header");
+}
+
+}  // namespace contactnet

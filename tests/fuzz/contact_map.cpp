@@ -1,0 +1,20 @@
+#include <cmath>
+
+#include <contactnet/data/alignment.hpp>
+#include <contactnet/data/contact_map.hpp>
+#include "tests/fuzz/fuzzing.hpp"
+
+void contactnet::fuzz::read(std::string_view bytes) {
+  static const Query query = query_of(parse_alignment(">q/5-16\nMKWd--EFHILNPQ\n", "q"));
+  for (const MapOptions& options :
+       {MapOptions{}, MapOptions{query}, MapOptions{Query::of_length(12), 0, "A"}}) {
+    allowing_refusal([&] {
+      const ContactMap map = parse_contact_map(bytes, "f", options);
+      require(options.query.length == 0 || map.length == options.query.length);
+      require(map.sequence.empty() || std::ssize(map.sequence) == map.length);
+      for (const auto& [i, j, score] : map.contacts) {
+        require(0 <= i && i < j && j < map.length && std::isfinite(score));
+      }
+    });
+  }
+}

@@ -1,0 +1,14 @@
+#include <contactnet/data/formats/chain_matching.hpp>
+#include "tests/fuzz/fuzzing.hpp"
+
+void contactnet::fuzz::read(std::string_view bytes) {
+  allowing_refusal([&] {
+    const Structure structure = parse_structure(bytes, "f");
+    // A query near the chain's own sequence takes the alignment through its gaps.
+    std::string query = own_sequence(structure.chains[0]);
+    query.insert(query.size() / 3, "MKW");
+    query.erase(2 * query.size() / 3, 2);
+    const ChainMatch match = match_chains(structure.chains, query, {{}, "f"});
+    require(native_of(match, query).mapping.resolved > 0);
+  });
+}
