@@ -9,7 +9,7 @@ dependencies:
   - cmake>=3.25
   - ninja
   - catch2>=3.5
-  - cli11>=2.4
+  - cli11>=2.6
   - fmt>=11
   - gemmi>=0.7
   - hdf5=*=nompi*

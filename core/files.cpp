@@ -71,10 +71,15 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
-void check_output_path(const fs::path& path) {
+void check_output_path(const fs::path& path, const std::vector<fs::path>& inputs) {
   if (fs::is_directory(path)) throw InputError(path.string(), "is a folder, not a file to write");
   if (path.has_parent_path() && !fs::is_directory(path.parent_path())) {
     throw InputError(path.string(), "cannot be written, as its folder does not exist");
+  }
+  for (const fs::path& input : inputs) {
+    if (std::error_code missing; fs::equivalent(path, input, missing)) {
+      throw InputError(path.string(), "this is also an input; choose another name for the output");
+    }
   }
 }
 

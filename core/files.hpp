@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct gzFile_s;
 
@@ -26,8 +27,9 @@ class InputFile {
 /// All the bytes of an InputFile.
 std::string read_file(const std::filesystem::path& path);
 
-/// Throws InputError if `path` is a folder, or lies in one that does not exist.
-void check_output_path(const std::filesystem::path& path);
+/// Throws InputError if `path` is a folder, lies in one that does not exist, or is one of `inputs`.
+void check_output_path(const std::filesystem::path& path,
+                       const std::vector<std::filesystem::path>& inputs = {});
 
 /// Calls `write` with a temporary path, and moves the result to `path` once it is on disk. If
 /// anything fails, an earlier file at `path` stays as it was.

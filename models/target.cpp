@@ -43,18 +43,6 @@ Target read_target(const TargetFiles& files, ReadOptions options, const Observer
   return target;
 }
 
-void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
-  if (fs::is_directory(output)) throw InputError(output.string(), "is a folder, not a file");
-  if (!fs::is_directory(fs::absolute(output).parent_path())) {
-    throw InputError(output.string(), "its folder does not exist");
-  }
-  for (const fs::path& input : inputs) {
-    if (std::error_code absent; fs::equivalent(output, input, absent)) {
-      throw InputError(output.string(), "is an input too; choose another name for the output");
-    }
-  }
-}
-
 std::string RunSummary::evidence() const {
   if (!depth || !neff) return fmt::format("{} residues", length);
   return fmt::format("{} residues, depth {}, Neff {:.1f}", length, *depth, *neff);

@@ -47,10 +47,6 @@ Target read_target(const TargetFiles& files, ReadOptions options = {},
 std::vector<ContactMap> read_maps(const std::vector<std::filesystem::path>& files,
                                   const Query& query, MapOptions options, const Observer& observer);
 
-/// Throws InputError if `output` is one of the inputs, or there is no folder to write it in.
-void check_output(const std::filesystem::path& output,
-                  const std::vector<std::filesystem::path>& inputs);
-
 /// What a result rests on, and what it cost.
 struct RunSummary {
   int64_t length = 0;

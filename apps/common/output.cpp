@@ -18,15 +18,4 @@ void check_svg_extension(const std::filesystem::path& output) {
   }
 }
 
-void check_not_an_input(const std::filesystem::path& output,
-                        std::initializer_list<std::filesystem::path> inputs) {
-  for (const std::filesystem::path& input : inputs) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(output, input, missing)) {
-      throw InputError(output.string(),
-                       "this is also an input; choose another name for the output");
-    }
-  }
-}
-
 }  // namespace contactnet::app

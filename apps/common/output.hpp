@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 #include <nlohmann/json_fwd.hpp>
 
 #include <contactnet/data/text_output.hpp>
@@ -13,9 +12,7 @@ using Json = nlohmann::ordered_json;
 /// One line on standard output. NaN becomes null, and bytes that are not UTF-8 become U+FFFD.
 void print_json(const Json& value);
 
-/// These throw InputError.
+/// Throws InputError.
 void check_svg_extension(const std::filesystem::path& output);
-void check_not_an_input(const std::filesystem::path& output,
-                        std::initializer_list<std::filesystem::path> inputs);
 
 }  // namespace contactnet::app

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <iostream>
 #include <memory>
@@ -11,6 +12,20 @@
 #include "apps/common/progress_display.hpp"
 
 namespace contactnet::app {
+namespace {
+
+/// Leaves out the lists of options that each one needs or excludes, and keeps examples as typed.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  HelpFormatter() { enable_footer_formatting(false); }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const std::string text = CLI::Formatter::make_option_opts(option);
+    return text.substr(0, std::min(text.find(" Needs:"), text.find(" Excludes:")));
+  }
+};
+
+}  // namespace
 
 void CommonOptions::add_to(CLI::App& command) {
   const std::string group = "Common options";
@@ -52,6 +67,7 @@ int run_program(const std::string& name, int argc, char** argv,
   CLI::App app("", name);
   try {
     app.set_version_flag("--version", fmt::format("contactnet {}", version()));
+    app.formatter(std::make_shared<HelpFormatter>());
     app.fallthrough();
     define(app);
     app.parse(argc, argv);

@@ -30,8 +30,7 @@ void FeatureFlags::add_to(CLI::App& command, const std::string& output_help) {
 }
 
 void FeatureFlags::check_output(const std::string& path) const {
-  check_output_path(path);
-  check_not_an_input(path, {msa});
+  check_output_path(path, {msa});
 }
 
 FeatureJob::FeatureJob(const FeatureFlags& flags)

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include <contactnet/core/files.hpp>
 #include <contactnet/models/report.hpp>
 #include "apps/common/output.hpp"
 #include "apps/common/reading_flags.hpp"
@@ -63,10 +64,10 @@ void Arguments::add_to(CLI::App& command, std::vector<CLI::Option*> single_targe
 void Arguments::check_outputs(const std::filesystem::path& further_input) const {
   std::vector<std::filesystem::path> inputs = files.paths();
   inputs.insert(inputs.end(), {model, native, further_input});
-  if (!output.empty()) check_output(output, inputs);
+  if (!output.empty()) check_output_path(output, inputs);
   if (plot.empty()) return;
   check_svg_extension(plot);
-  check_output(plot, inputs);
+  check_output_path(plot, inputs);
   if (plot == output) throw InputError(plot.string(), "is named by both --plot and -o");
 }
 

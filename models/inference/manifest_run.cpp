@@ -92,7 +92,8 @@ class ManifestRun {
 
   void check_not_named(const fs::path& file) const {
     if (named_.contains(real_path(file))) {
-      throw InputError(file.string(), "is an input too; choose another folder for the output");
+      throw InputError(file.string(),
+                       "this is also an input; choose another folder for the output");
     }
   }
 

@@ -143,7 +143,7 @@ TEST_CASE_METHOD(Workspace, "bad input exits with 2, names its cause, and change
       {"score --msa x.aln -r a.rr --plot none/a.svg", "its folder does not exist"},
       {"score --manifest all.tsv --shard 0/2", "--shard"},
       {"refine -m rcmpm.h5 --msa x.aln --contacts other.rr", "other.rr"},
-      {"refine -m rcmpm.h5 --msa x.aln --contacts b.rr", "b.rr: is an input too"}};
+      {"refine -m rcmpm.h5 --msa x.aln --contacts b.rr", "b.rr: this is also an input"}};
   for (const auto& [arguments, cause] : cases) {
     CAPTURE(arguments);
     const test::Outcome outcome = run("infer " + arguments + " -o b.rr");
