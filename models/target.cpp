@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/profile.hpp>
 
 namespace contactnet {
@@ -49,10 +50,7 @@ std::string RunSummary::evidence() const {
 }
 
 std::string RunSummary::caution() const {
-  constexpr double few_sequences = 30;
-  if (!depth || !neff || *neff >= few_sequences) return "";
-  return fmt::format("the alignment is shallow (depth {}, Neff {:.1f}): there is little evidence",
-                     *depth, *neff);
+  return depth && neff ? shallowness_warning(*depth, *neff) : "";
 }
 
 }  // namespace contactnet

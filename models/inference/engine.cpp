@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <contactnet/core/resources.hpp>
+#include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/layers/checks.hpp>
 #include <contactnet/models/inference/fingerprint.hpp>
 #include <contactnet/models/precision_inputs.hpp>
@@ -57,13 +57,7 @@ int64_t Engine::require_room(int64_t length, int64_t feature_bytes, int64_t held
   const int64_t input = reads_precision ? precision_channels * size_of(DType::float32) : 0;
   const int64_t per_pair = input + std::max(input, plan_.peak_channels() * size_of(type_));
   const int64_t needed = std::max(feature_bytes, per_pair * length * length);
-  const int64_t available = context_.memory().available() + held_bytes;
-  if (needed > available) {
-    throw InputError(
-        fmt::format("a chain of {} residues needs about {} of {}memory, but {} is available",
-                    length, format_bytes(needed), context_.device() == Device::cuda ? "GPU " : "",
-                    format_bytes(available)));
-  }
+  require_memory(context_, length, needed, held_bytes);
   return needed;
 }
 
