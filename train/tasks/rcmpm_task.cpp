@@ -129,7 +129,7 @@ struct PropertySettings {
   StackSettings model = {
       .blocks = 4, .width = 48, .kernel = 5, .dilations = {1, 2}, .norm = std::nullopt};
   TrainingSettings training = {
-      .epochs = 12,
+      .epochs = 8,
       .optimiser = {.kind = OptimiserKind::muon, .learning_rate = 4e-3F, .weight_decay = 0.5F},
       .warmup_steps = 30,
       .decay_share = 0.7F,

@@ -20,10 +20,6 @@ namespace {
 /// Few enough pixels to stay in the first-level cache, and to sum exactly enough in float32.
 constexpr int64_t run_length = 32;
 
-HWY_INLINE Vector load_or(const float* values, int64_t c, int64_t left, float otherwise) {
-  return values == nullptr ? splat(otherwise) : load(values + c, left);
-}
-
 void combine_run(const ChannelOperand& first, const ChannelOperand& second, int64_t pixel,
                  int64_t count, int64_t channels, float* sums) {
   const float* a = first.tensor.data() + pixel * channels;
@@ -92,15 +88,12 @@ void combine(const Workers& workers, const ChannelOperand& first, const ChannelO
   const Tensor scratch = workers.memory.empty({workers.threads, run_length, channels});
   const bool unchanged = first.per_channel == nullptr && !second.tensor;
   parallel_ranges(workers.threads, pixels, [&](int part, int64_t begin, int64_t end) {
-    if (unchanged) {
-      return writer.write(first.tensor.data() + begin * channels, channels, 0, begin, 1,
-                          end - begin);
-    }
     float* sums = scratch.slice(part, 1).data();
     for (int64_t pixel = begin; pixel < end; pixel += run_length) {
       const int64_t count = std::min(run_length, end - pixel);
-      combine_run(first, second, pixel, count, channels, sums);
-      writer.write(sums, channels, 0, pixel, 1, count);
+      if (!unchanged) combine_run(first, second, pixel, count, channels, sums);
+      writer.write({0, pixel, 1, count}, unchanged ? first.tensor.data() + pixel * channels : sums,
+                   count, channels);
     }
   });
 }

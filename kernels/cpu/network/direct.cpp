@@ -56,6 +56,11 @@ void for_each_tap(const ConvolutionShape& shape, const Tensor& input, const Run&
   }
 }
 
+/// The next run's pixels, as the two ranges that a product can fetch.
+std::array<Prefetch, 2> halves(const float* start, int64_t count) {
+  return {{{start, count / 2}, {start + count / 2, count / 2}}};
+}
+
 Tensor keep_taps(const Workers&, const ConvolutionShape&, const Tensor& taps) {
   return taps;
 }
@@ -73,17 +78,18 @@ void convolve(const Workers& workers, const ConvolutionShape& shape, const Tenso
       if (many_taps) std::fill_n(sums, run.count * columns, 0.0F);
       for_each_tap(shape, input, run,
                    [&](int tap, const float* pixels, int64_t first, int64_t count) {
-                     multiply_in_cache({.left = pixels,
-                                        .left_row_stride = shape.inputs,
-                                        .right = taps.data() + tap * shape.inputs * columns,
-                                        .result = sums + first * columns,
-                                        .rows = count,
-                                        .depth = shape.inputs,
-                                        .columns = columns,
-                                        .accumulate = many_taps,
-                                        .upcoming = pixels + 8 * shape.inputs});
+                     multiply_in_cache(
+                         {.left = pixels,
+                          .left_row_stride = shape.inputs,
+                          .right = taps.data() + tap * shape.inputs * columns,
+                          .result = sums + first * columns,
+                          .rows = count,
+                          .depth = shape.inputs,
+                          .columns = columns,
+                          .accumulate = many_taps,
+                          .upcoming = halves(pixels + count * shape.inputs, count * shape.inputs)});
                    });
-      writer.write(sums, columns, run.row, run.x, 1, run.count);
+      writer.write({run.row, run.x, 1, run.count}, sums, run.count, columns);
     }
   });
 }
@@ -109,16 +115,17 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
       }
       for_each_tap(shape, input, run,
                    [&](int tap, const float* pixels, int64_t first, int64_t count) {
-                     multiply_in_cache({.left = pixels,
-                                        .left_row_stride = 1,
-                                        .left_depth_stride = shape.inputs,
-                                        .right = gradients + first * columns,
-                                        .result = totals + tap * shape.inputs * columns,
-                                        .rows = shape.inputs,
-                                        .depth = count,
-                                        .columns = columns,
-                                        .accumulate = true,
-                                        .upcoming = pixels + count * shape.inputs});
+                     multiply_in_cache(
+                         {.left = pixels,
+                          .left_row_stride = 1,
+                          .left_depth_stride = shape.inputs,
+                          .right = gradients + first * columns,
+                          .result = totals + tap * shape.inputs * columns,
+                          .rows = shape.inputs,
+                          .depth = count,
+                          .columns = columns,
+                          .accumulate = true,
+                          .upcoming = halves(pixels + count * shape.inputs, count * shape.inputs)});
                    });
     }
   });

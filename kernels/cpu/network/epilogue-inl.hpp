@@ -30,6 +30,15 @@ HWY_INLINE Vector activate(Vector x) {
   }
 }
 
+/// Pixels `step` apart, from column `x` of `row`, which counts through all images.
+struct PixelBlock {
+  int64_t row;
+  int64_t x;
+  int64_t rows = 1;
+  int64_t columns = 1;
+  int64_t step = 1;
+};
+
 /// Applies an epilogue to sums that are still in cache, and stores them in the result.
 class ResultWriter {
  public:
@@ -40,39 +49,41 @@ class ResultWriter {
         shortcut_(epilogue.shortcut.data()),
         scale_(epilogue.scale.data()),
         shift_(epilogue.shift.data()),
-        activation_(epilogue.activation),
+        write_(write_for(epilogue.activation)),
         bias_varies_(epilogue.bias.shape().size() > 1),
         height_(static_cast<int>(result.dim(1))),
         width_(static_cast<int>(result.dim(2))),
         channels_(result.dim(3)),
         shape_(shape) {}
 
-  /// Finishes `count` pixels of one image row, `step` apart from column `x`. `row` counts through
-  /// all images; each pixel's sums lie `stride` after the last one's.
-  void write(const float* sums, int64_t stride, int64_t row, int64_t x, int64_t step,
-             int64_t count) const {
-    switch (activation_) {
-      case Activation::relu:
-        return write_as<Activation::relu>(sums, stride, row, x, step, count);
-      case Activation::elu:
-        return write_as<Activation::elu>(sums, stride, row, x, step, count);
-      case Activation::sigmoid:
-        return write_as<Activation::sigmoid>(sums, stride, row, x, step, count);
-      default:
-        return write_as<Activation::identity>(sums, stride, row, x, step, count);
-    }
-  }
-
-  /// Starts fetching what write() will touch for a pixel.
-  void prefetch(int64_t row, int64_t x) const {
-    const int64_t offset = (row * width_ + x) * channels_;
-    for (int64_t c = 0; c < channels_; c += 16) {
-      __builtin_prefetch(result_ + offset + c, 1, 2);
-      if (shortcut_ != nullptr) __builtin_prefetch(shortcut_ + offset + c, 0, 2);
+  /// Finishes a block of pixels of one image from `sums`, [rows, sum_columns, sum_channels]. Keep
+  /// it small enough for the first-level cache.
+  void write(const PixelBlock& block, const float* sums, int64_t sum_columns,
+             int64_t sum_channels) const {
+    const int64_t last_row = block.row + (block.rows - 1) * block.step;
+    const int64_t last_x = block.x + (block.columns - 1) * block.step;
+    const float* bias = bias_at(block.row, block.x);
+    if (bias == bias_at(last_row, last_x))
+      return (this->*write_)(block, sums, sum_columns * sum_channels, sum_channels, bias);
+    for (int64_t row = 0; row < block.rows; ++row) {
+      for (int64_t column = 0; column < block.columns; ++column) {
+        write({block.row + row * block.step, block.x + column * block.step},
+              sums + (row * sum_columns + column) * sum_channels, 1, sum_channels);
+      }
     }
   }
 
  private:
+  using Write = void (ResultWriter::*)(const PixelBlock&, const float*, int64_t, int64_t,
+                                       const float*) const;
+
+  static Write write_for(Activation activation) {
+    if (activation == Activation::relu) return &ResultWriter::write_as<Activation::relu>;
+    if (activation == Activation::elu) return &ResultWriter::write_as<Activation::elu>;
+    if (activation == Activation::sigmoid) return &ResultWriter::write_as<Activation::sigmoid>;
+    return &ResultWriter::write_as<Activation::identity>;
+  }
+
   const float* bias_at(int64_t row, int64_t x) const {
     if (!bias_varies_) return bias_;
     const int y = static_cast<int>(row) % height_;
@@ -82,29 +93,34 @@ class ResultWriter {
   }
 
   template <Activation Kind>
-  void write_as(const float* sums, int64_t stride, int64_t row, int64_t x, int64_t step,
-                int64_t count) const {
+  void write_as(const PixelBlock& block, const float* sums, int64_t sum_row_stride,
+                int64_t sum_stride, const float* biases) const {
     // Vector stores may alias anything, so members would be read again after each one.
     const int64_t channels = channels_;
-    const float* scale = scale_;
-    const float* shift = shift_;
-    for (int64_t pixel = 0; pixel < count; ++pixel, x += step, sums += stride) {
-      const int64_t offset = (row * width_ + x) * channels;
-      const float* bias = bias_at(row, x);
-      const float* shortcut = shortcut_ == nullptr ? nullptr : shortcut_ + offset;
-      float* result = result_ + offset;
-      for (int64_t c = 0; c < channels; c += lanes) {
-        const int64_t left = channels - c;
-        Vector value = load(sums + c, left);
-        if (bias != nullptr) value += load(bias + c, left);
-        if (shortcut != nullptr) value += load(shortcut + c, left);
-        value = activate<Kind>(value);
-        if (scale != nullptr) {
-          value = hn::MulAdd(value, load(scale + c, left), load(shift + c, left));
+    const int64_t stride = block.step * channels;
+    const int64_t row_stride = stride * width_;
+    const int64_t start = (block.row * width_ + block.x) * channels;
+    const int64_t rows = block.rows;
+    const int64_t columns = block.columns;
+    const float* shortcut = shortcut_;
+    float* result = result_;
+    const auto write_lanes = [&](int64_t c, int64_t left) __attribute__((always_inline)) {
+      const Vector bias = load_or(biases, c, left, 0);
+      const Vector scale = load_or(scale_, c, left, 1);
+      const Vector shift = load_or(shift_, c, left, 0);
+      for (int64_t row = 0; row < rows; ++row) {
+        const float* sum = sums + row * sum_row_stride + c;
+        int64_t at = start + row * row_stride + c;
+        for (int64_t column = 0; column < columns; ++column, sum += sum_stride, at += stride) {
+          Vector value = load(sum, left) + bias;
+          if (shortcut != nullptr) value += load(shortcut + at, left);
+          store(hn::MulAdd(activate<Kind>(value), scale, shift), result + at, left);
         }
-        store(value, result + c, left);
       }
-    }
+    };
+    int64_t c = 0;
+    for (; c + lanes <= channels; c += lanes) write_lanes(c, lanes);
+    if (c < channels) write_lanes(c, channels - c);
   }
 
   float* result_;
@@ -112,7 +128,7 @@ class ResultWriter {
   const float* shortcut_;
   const float* scale_;
   const float* shift_;
-  Activation activation_;
+  Write write_;
   bool bias_varies_;
   int height_;
   int width_;

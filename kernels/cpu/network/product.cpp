@@ -19,16 +19,44 @@ namespace contactnet::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr int widest_block = HWY_REGISTERS >= 32 ? 4 : 2;
+constexpr int block_rows(int vectors) {
+  return vectors >= widest_block ? 6 : 8;
+}
+
+/// Walks the upcoming ranges evenly over all the steps of a product.
+struct Fetcher {
+  const char* next[2];
+  int64_t stride[2];
+
+  explicit Fetcher(const Product& product) {
+    const int64_t vectors = product.columns / lanes;
+    const int64_t steps = product.depth * divide_up(vectors, widest_block) *
+                          divide_up(product.rows, block_rows(static_cast<int>(vectors)));
+    for (int range = 0; range < 2; ++range) {
+      const Prefetch& upcoming = product.upcoming[range];
+      next[range] =
+          reinterpret_cast<const char*>(upcoming.count > 0 ? upcoming.start : product.right);
+      stride[range] = std::min<int64_t>(divide_up(upcoming.count * 4, steps), 64);
+    }
+  }
+
+  HWY_INLINE void step() {
+    __builtin_prefetch(next[0], 0, 2);
+    __builtin_prefetch(next[1], 0, 2);
+    next[0] += stride[0];
+    next[1] += stride[1];
+  }
+};
 
 template <int Rows, int Vectors>
 HWY_NOINLINE void multiply_block(const Product& product, int64_t row, int64_t column,
-                                 const float*& upcoming) {
+                                 Fetcher& fetcher) {
   const int64_t columns = product.columns;
   const int64_t row_stride = product.left_row_stride;
   const int64_t depth_stride = product.left_depth_stride;
   const float* left = product.left + row * row_stride;
   const float* right = product.right + column;
-  const float* ahead = upcoming;
+  Fetcher ahead = fetcher;
   float* result = product.result + row * columns + column;
 
   Vector sums[Rows][Vectors];
@@ -39,14 +67,12 @@ HWY_NOINLINE void multiply_block(const Product& product, int64_t row, int64_t co
       sums[r][v] = product.accumulate ? load(result + r * columns + v * lanes) : splat(0);
     }
   }
-  // At this pace, four blocks of rows fetch as much as `right` holds.
-  const int64_t ahead_step = product.upcoming == nullptr ? 0 : Vectors * lanes / 4;
   int64_t remaining = product.depth;
   do {
     Vector factors[Vectors];
     HWY_UNROLL(4)
     for (int v = 0; v < Vectors; ++v) factors[v] = load(right + v * lanes);
-    __builtin_prefetch(ahead, 0, 2);
+    ahead.step();
     HWY_UNROLL(8)
     for (int r = 0; r < Rows; ++r) {
       const Vector scalar = splat(left[r * row_stride]);
@@ -55,9 +81,8 @@ HWY_NOINLINE void multiply_block(const Product& product, int64_t row, int64_t co
     }
     left += depth_stride;
     right += columns;
-    ahead += ahead_step;
   } while (--remaining > 0);
-  upcoming = ahead;
+  fetcher = ahead;
   HWY_UNROLL(8)
   for (int r = 0; r < Rows; ++r) {
     HWY_UNROLL(4)
@@ -66,34 +91,34 @@ HWY_NOINLINE void multiply_block(const Product& product, int64_t row, int64_t co
 }
 
 template <int Vectors>
-void multiply_columns(const Product& product, int64_t column, const float*& upcoming) {
-  constexpr int tallest = Vectors == widest_block ? 6 : 8;
+void multiply_columns(const Product& product, int64_t column, Fetcher& fetcher) {
+  constexpr int tallest = block_rows(Vectors);
   int64_t row = 0;
   for (; row + tallest <= product.rows; row += tallest) {
-    multiply_block<tallest, Vectors>(product, row, column, upcoming);
+    multiply_block<tallest, Vectors>(product, row, column, fetcher);
   }
   for (; row + 4 <= product.rows; row += 4) {
-    multiply_block<4, Vectors>(product, row, column, upcoming);
+    multiply_block<4, Vectors>(product, row, column, fetcher);
   }
   for (; row + 2 <= product.rows; row += 2) {
-    multiply_block<2, Vectors>(product, row, column, upcoming);
+    multiply_block<2, Vectors>(product, row, column, fetcher);
   }
-  if (row < product.rows) multiply_block<1, Vectors>(product, row, column, upcoming);
+  if (row < product.rows) multiply_block<1, Vectors>(product, row, column, fetcher);
 }
 
 template <int Vectors>
-void multiply_from(const Product& product, int64_t column, const float*& upcoming) {
+void multiply_from(const Product& product, int64_t column, Fetcher& fetcher) {
   for (; column + Vectors * lanes <= product.columns; column += Vectors * lanes) {
-    multiply_columns<Vectors>(product, column, upcoming);
+    multiply_columns<Vectors>(product, column, fetcher);
   }
-  if constexpr (Vectors > 1) multiply_from<Vectors - 1>(product, column, upcoming);
+  if constexpr (Vectors > 1) multiply_from<Vectors - 1>(product, column, fetcher);
 }
 
 }  // namespace
 
 void multiply_blocks(const Product& product) {
-  const float* upcoming = product.upcoming == nullptr ? product.right : product.upcoming;
-  multiply_from<widest_block>(product, 0, upcoming);
+  Fetcher fetcher(product);
+  multiply_from<widest_block>(product, 0, fetcher);
 }
 
 }  // namespace contactnet::cpu::HWY_NAMESPACE

@@ -1,8 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace contactnet::cpu {
+
+struct Prefetch {
+  const float* start = nullptr;
+  int64_t count = 0;
+};
 
 /// result[rows, columns] = left[rows, depth] right[depth, columns], for operands small enough to
 /// stay in cache. `columns` is a multiple of channel_block; `right` and `result` are dense.
@@ -17,8 +23,8 @@ struct Product {
   int64_t columns = 0;
   /// Add to the result instead of replacing it.
   bool accumulate = false;
-  /// Memory that the caller will want next, fetched a line at a time during the arithmetic.
-  const float* upcoming = nullptr;
+  /// Memory that the caller will want soon, fetched a line at a time during the arithmetic.
+  std::array<Prefetch, 2> upcoming;
 };
 
 /// On the calling thread. BLAS would spend as long packing such operands as multiplying them.

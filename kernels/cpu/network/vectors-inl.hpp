@@ -37,6 +37,11 @@ HWY_INLINE void store(Vector vector, float* target, int64_t left) {
   hn::StoreN(vector, Floats(), target, left);
 }
 
+/// From values[at] on, or `otherwise` if there are no values.
+HWY_INLINE Vector load_or(const float* values, int64_t at, int64_t left, float otherwise) {
+  return values == nullptr ? splat(otherwise) : load(values + at, left);
+}
+
 }  // namespace contactnet::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 #endif

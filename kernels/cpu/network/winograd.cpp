@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <contactnet/kernels/cpu/network/convolution.hpp>
+#include <contactnet/kernels/cpu/network/lookahead.hpp>
 #include <contactnet/kernels/cpu/network/product.hpp>
 #include <contactnet/kernels/cpu/network/tiling.hpp>
 #include <contactnet/kernels/cpu/parallel.hpp>
@@ -50,16 +51,34 @@ class TileReader {
   template <typename Transform>
   void transform(const Tile& tile, int margin, const Group& group, int64_t slot) const {
     constexpr int size = Transform::inputs;
-    const float* pixels[size * size];
+    const int64_t top = tile.y - margin * dilation_;
+    const int64_t side = tile.x - margin * dilation_;
+    const int64_t corner = ((tile.image * height_ + top) * width_ + side) * channels_;
+    const int64_t step = dilation_ * channels_;
+    const int64_t row_step = step * width_;
+    const int64_t reach = (size - 1) * dilation_;
+    if (top >= 0 && side >= 0 && top + reach < height_ && side + reach < width_) {
+      const float* start = data_ + corner;
+      return transform_pixels<Transform>(
+          [=](int row, int column) { return start + row * row_step + column * step; }, group, slot);
+    }
+    const float* pixels[size][size];
     for (int row = 0; row < size; ++row) {
-      const int64_t y = tile.y + (row - margin) * dilation_;
+      const int64_t y = top + row * dilation_;
       for (int column = 0; column < size; ++column) {
-        const int64_t x = tile.x + (column - margin) * dilation_;
+        const int64_t x = side + column * dilation_;
         const bool inside = y >= 0 && y < height_ && x >= 0 && x < width_;
-        pixels[row * size + column] =
-            inside ? data_ + ((tile.image * height_ + y) * width_ + x) * channels_ : zeros_.data();
+        pixels[row][column] =
+            inside ? data_ + (corner + row * row_step + column * step) : zeros_.data();
       }
     }
+    transform_pixels<Transform>([&](int row, int column) { return pixels[row][column]; }, group,
+                                slot);
+  }
+
+ private:
+  template <typename Transform, typename Pixel>
+  HWY_INLINE void transform_pixels(Pixel pixel, const Group& group, int64_t slot) const {
     const int64_t stride = group.point_stride;
     const int64_t whole = channels_ / lanes * lanes;
     const int64_t left = channels_ - whole;
@@ -67,14 +86,15 @@ class TileReader {
     int64_t c = 0;
     const auto write = [&](int point, Vector value) { store(value, target + point * stride + c); };
     for (; c < whole; c += lanes) {
-      transform_tile<Transform>([&](int index) { return load(pixels[index] + c); }, write);
+      transform_tile<Transform>([&](int row, int column) { return load(pixel(row, column) + c); },
+                                write);
     }
     if (left > 0) {
-      transform_tile<Transform>([&](int index) { return load(pixels[index] + c, left); }, write);
+      transform_tile<Transform>(
+          [&](int row, int column) { return load(pixel(row, column) + c, left); }, write);
     }
   }
 
- private:
   const float* data_;
   int64_t height_;
   int64_t width_;
@@ -96,7 +116,8 @@ Tensor transform_weights(const Workers& workers, const Tensor& weights) {
   parallel_ranges(workers.threads, stride / lanes, [&](int, int64_t begin, int64_t end) {
     for (int64_t at = begin * lanes; at < end * lanes; at += lanes) {
       transform_tile<Transform>(
-          [&](int index) {
+          [&](int row, int column) {
+            const int index = row * Transform::inputs + column;
             return load(source + index * stride + at) * splat(to_points ? 1 : point_scale(index));
           },
           [&](int index, Vector value) {
@@ -119,24 +140,16 @@ void write_tile(const Group& products, int64_t slot, const Tile& tile, int64_t d
   const int64_t height = result.dim(1);
   const int64_t rows = std::min<int64_t>(Size, divide_up(height - tile.y, dilation));
   const int64_t columns = std::min<int64_t>(Size, divide_up(result.dim(2) - tile.x, dilation));
-  const int64_t first_row = tile.image * height + tile.y;
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t column = 0; column < columns; ++column) {
-      writer.prefetch(first_row + row * dilation, tile.x + column * dilation);
-    }
-  }
   const int64_t stride = products.point_stride;
   const int64_t channels = products.channels;
   const float* source = products.data + slot * channels;
   for (int64_t c = 0; c < channels; c += lanes) {
     transform_tile<PowerSums<Size>>(
-        [&](int point) { return load(source + point * stride + c); },
+        [&](int row, int column) { return load(source + (row * tile_size + column) * stride + c); },
         [&](int pixel, Vector value) { store(value, sums + pixel * channels + c); });
   }
-  for (int64_t row = 0; row < rows; ++row) {
-    writer.write(sums + row * Size * channels, channels, first_row + row * dilation, tile.x,
-                 dilation, columns);
-  }
+  writer.write({tile.image * height + tile.y, tile.x, rows, columns, dilation}, sums, Size,
+               channels);
 }
 
 template <int Kernel>
@@ -153,33 +166,39 @@ void convolve(const Workers& workers, const ConvolutionShape& shape, const Tenso
   const Tensor scratch =
       workers.memory.empty({workers.threads, group_floats + size * size * columns});
 
-  parallel_tasks(
-      workers.threads, divide_up(tiles.size(), group_size), [&](int worker, int64_t task) {
-        // Each point's products overwrite the inputs of the point before, which halves the cache
-        // needed.
-        float* space = scratch.data() + worker * scratch.dim(1);
-        const Group inputs{space + stride, stride, padded(shape.inputs)};
-        const Group products{space, stride, columns};
-        const int64_t first = task * group_size;
-        const int64_t count = std::min(group_size, tiles.size() - first);
-        for (int64_t slot = 0; slot < count; ++slot) {
-          reader.transform<Interpolate>(tiles[first + slot], Kernel / 2, inputs, slot);
-        }
-        for (int point = 0; point < tile_points; ++point) {
-          multiply_in_cache({.left = inputs.point(point),
-                             .left_row_stride = inputs.channels,
-                             .right = packed.data() + point * matrix,
-                             .result = products.point(point),
-                             .rows = count,
-                             .depth = shape.inputs,
-                             .columns = columns,
-                             .upcoming = packed.data() + (point + 1) % tile_points * matrix});
-        }
-        for (int64_t slot = 0; slot < count; ++slot) {
-          write_tile<size>(products, slot, tiles[first + slot], shape.dilation, result, writer,
-                           space + group_floats);
-        }
-      });
+  Lookahead lookahead(tiles.size(), tile_points);
+  const int64_t band = int64_t{size} * shape.dilation;
+  lookahead.follow(input, group_size, band + shape.dilation * (Kernel / 2));
+  lookahead.follow(result, 0, band);
+  lookahead.follow(epilogue.shortcut, 0, band);
+
+  parallel_ranges(workers.threads, tiles.size(), [&](int part, int64_t begin, int64_t end) {
+    // A point's products overwrite the inputs of the point before, which halves the cache needed.
+    float* space = scratch.slice(part, 1).data();
+    const Group inputs{space + stride, stride, padded(shape.inputs)};
+    const Group products{space, stride, columns};
+    for (int64_t first = begin; first < end; first += group_size) {
+      const int64_t count = std::min(group_size, end - first);
+      for (int64_t slot = 0; slot < count; ++slot) {
+        reader.transform<Interpolate>(tiles[first + slot], Kernel / 2, inputs, slot);
+      }
+      for (int point = 0; point < tile_points; ++point) {
+        const Prefetch next_weights{packed.data() + (point + 1) % tile_points * matrix, matrix};
+        multiply_in_cache({.left = inputs.point(point),
+                           .left_row_stride = inputs.channels,
+                           .right = packed.data() + point * matrix,
+                           .result = products.point(point),
+                           .rows = count,
+                           .depth = shape.inputs,
+                           .columns = columns,
+                           .upcoming = {next_weights, lookahead.during(first, count, point)}});
+      }
+      for (int64_t slot = 0; slot < count; ++slot) {
+        write_tile<size>(products, slot, tiles[first + slot], shape.dilation, result, writer,
+                         space + group_floats);
+      }
+    }
+  });
 }
 
 template <int Kernel>
@@ -198,6 +217,11 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
       workers.memory.empty({threads, tile_points, input_stride + gradient_stride});
   const Tensor parts = workers.memory.empty({threads, tile_points, shape.inputs, columns});
 
+  Lookahead lookahead(tiles.size(), tile_points);
+  for (const Tensor& images : {input, output_gradient}) {
+    lookahead.follow(images, group_size, int64_t{size + Kernel / 2} * shape.dilation);
+  }
+
   parallel_ranges(threads, tiles.size(), [&](int part, int64_t begin, int64_t end) {
     const Group inputs{scratch.slice(part, 1).data(), input_stride, padded(shape.inputs)};
     const Group gradients{inputs.point(tile_points), gradient_stride, columns};
@@ -209,6 +233,7 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
         gradient_reader.transform<Evaluate<size>>(tiles[first + slot], 0, gradients, slot);
       }
       for (int point = 0; point < tile_points; ++point) {
+        const Prefetch next_totals{totals + (point + 1) % tile_points * matrix, matrix};
         multiply_in_cache({.left = inputs.point(point),
                            .left_row_stride = 1,
                            .left_depth_stride = inputs.channels,
@@ -218,7 +243,7 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
                            .depth = count,
                            .columns = columns,
                            .accumulate = first > begin,
-                           .upcoming = totals + (point + 1) % tile_points * matrix});
+                           .upcoming = {next_totals, lookahead.during(first, count, point)}});
       }
     }
   });

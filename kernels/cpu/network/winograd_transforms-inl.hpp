@@ -102,8 +102,8 @@ struct PowerSums {
   }
 };
 
-/// Applies a transform along both axes. read(index) gives the input at a row-major index, and
-/// write(index, vector) takes the output.
+/// Applies a transform along both axes. read(row, column) gives the input, and write(index, vector)
+/// takes the output at a row-major index.
 template <typename Transform, typename Read, typename Write>
 HWY_INLINE void transform_tile(Read read, Write write) {
   constexpr int inputs = Transform::inputs;
@@ -114,7 +114,7 @@ HWY_INLINE void transform_tile(Read read, Write write) {
   HWY_UNROLL(1)
   for (int row = 0; row < inputs; ++row) {
     HWY_UNROLL(8)
-    for (int column = 0; column < inputs; ++column) before[column] = read(row * inputs + column);
+    for (int column = 0; column < inputs; ++column) before[column] = read(row, column);
     Transform::apply(before, after);
     HWY_UNROLL(8)
     for (int column = 0; column < outputs; ++column) halfway[column][row] = after[column];
