@@ -46,6 +46,11 @@ class Memory::Pool {
     peak_ = in_use_;
   }
 
+  void keep_spare(int64_t bytes) {
+    const std::lock_guard lock(mutex_);
+    spare_bytes_ = std::max(spare_bytes_, bytes);
+  }
+
   int64_t available() {
     const std::lock_guard lock(mutex_);
     return allocator_->available() + kept_bytes_;
@@ -57,8 +62,6 @@ class Memory::Pool {
   }
 
  private:
-  static constexpr int64_t spare_bytes = int64_t{48} << 20;
-
   // The tightest fit, and of those the last freed, which is likeliest to be in cache.
   Block take_kept(int64_t bytes) {
     auto best = kept_.end();
@@ -74,7 +77,7 @@ class Memory::Pool {
   }
 
   Block take_new(int64_t bytes) {
-    keep_at_most(std::max<int64_t>(peak_ - in_use_ - bytes, 0) + spare_bytes);
+    keep_at_most(std::max<int64_t>(peak_ - in_use_ - bytes, 0) + spare_bytes_);
     std::byte* start = allocator_->allocate(bytes);
     if (start == nullptr) {
       keep_at_most(0);
@@ -104,6 +107,7 @@ class Memory::Pool {
   int64_t kept_bytes_ = 0;
   int64_t in_use_ = 0;
   int64_t peak_ = 0;
+  int64_t spare_bytes_ = int64_t{48} << 20;
 };
 
 Memory::Memory(std::unique_ptr<Allocator> allocator)
@@ -160,6 +164,10 @@ int64_t Memory::available() const {
 
 int64_t Memory::peak() const {
   return pool_->peak();
+}
+
+void Memory::keep_spare(int64_t bytes) {
+  pool_->keep_spare(bytes);
 }
 
 void Memory::trim() {

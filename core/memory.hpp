@@ -50,6 +50,8 @@ class Memory {
   int64_t available() const;
   /// The most that tensors have held at once since the last trim.
   int64_t peak() const;
+  /// Allows this much more to be kept, for work whose sizes change from one step to the next.
+  void keep_spare(int64_t bytes);
   /// Gives the kept blocks back to the system.
   void trim();
 

@@ -173,7 +173,9 @@ class Trainer {
     if (needed <= largest_batch_bytes_) return;
     largest_batch_bytes_ = needed;
     const int64_t available = context_.memory().available();
-    if (needed <= available) return;
+    // Crops come in many sizes, and each size wants blocks of its own.
+    if (needed <= available)
+      return context_.memory().keep_spare(std::min(3 * needed, (available - needed) / 4));
     throw InputError(
         fmt::format("a training step needs {} of memory on {}, but {} is available; lower "
                     "training.crop or training.batch",

@@ -13,7 +13,10 @@ ChainTask::ChainTask(const Run& run, const SamplingSettings& sampling, Graph gra
     : run_(run),
       sampler_(run.train(), sampling, run.settings().training.seed),
       graph_(std::move(graph)),
-      host_(make_host_allocator()) {}
+      host_(make_host_allocator()) {
+  constexpr int64_t crops_of_several_sizes = int64_t{256} << 20;
+  host_.keep_spare(crops_of_several_sizes);
+}
 
 Batch ChainTask::cropped_example(const Crop& crop, Random& random) const {
   const Chain& chain = run_.train()[crop.chain];
