@@ -11,7 +11,7 @@ target_link_libraries(contactnet_test_support
     hwy::hwy nlohmann_json::nlohmann_json)
 
 # One program a folder: test_core, test_kernels, ...
-foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps)
+foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps gpu)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(test_${folder} ${sources})

@@ -10,8 +10,6 @@ namespace contactnet::cuda {
 
 void check(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
-  // Clear it, or the next kernel launch would take the blame.
-  cudaGetLastError();
   throw Error(fmt::format("CUDA failed to {}: {}", action, cudaGetErrorString(status)));
 }
 

@@ -23,10 +23,7 @@ class GpuAllocator final : public Allocator {
     stream_->select();
     void* block = nullptr;
     const cudaError_t status = cudaMalloc(&block, bytes);
-    if (status == cudaErrorMemoryAllocation) {
-      cudaGetLastError();
-      return nullptr;
-    }
+    if (status == cudaErrorMemoryAllocation) return nullptr;
     check(status, "allocate memory");
     return static_cast<std::byte*>(block);
   }

@@ -5,3 +5,5 @@ foreach(source IN LISTS sources)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE contactnet_app_common)
 endforeach()
+
+target_link_libraries(bench_network PRIVATE hwy::hwy)

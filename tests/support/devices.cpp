@@ -2,14 +2,16 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
-#include <string>
 
 namespace contactnet::test {
 
 Context each_device() {
-  const std::string device = GENERATE("cpu", "auto");
-  Context context({.device = device});
-  if (device == "auto" && context.device() == Device::cpu) SKIP("no GPU");
+  return GENERATE(Device::cpu, Device::cuda) == Device::cpu ? cpu_context() : gpu_context();
+}
+
+Context gpu_context() {
+  Context context({.device = "auto"});
+  if (context.device() == Device::cpu) SKIP("no GPU");
   return context;
 }
 

@@ -10,4 +10,7 @@ Context each_device();
 
 Context cpu_context(int threads = 0);
 
+/// Skips the test where there is no GPU.
+Context gpu_context();
+
 }  // namespace contactnet::test

@@ -1,0 +1,136 @@
+// What only a GPU has: 16-bit types, alignment rules, cached plans, and memory of its own.
+
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <cmath>
+#include <future>
+#include <vector>
+
+#include "tests/support/devices.hpp"
+#include "tests/support/tensors.hpp"
+
+namespace contactnet::test {
+namespace {
+
+Tensor upload(const Context& context, const Tensor& tensor, DType type = DType::float32) {
+  return context.network().convert(context.memory().to_device(tensor), type);
+}
+
+Tensor download(const Context& context, const Tensor& tensor) {
+  return context.memory().to_host(context.network().convert(tensor, DType::float32));
+}
+
+bool all_nan(const Tensor& host) {
+  return std::ranges::all_of(host.values(), [](float value) { return std::isnan(value); });
+}
+
+Tensor convolve(const Context& context, const Tensor& input, const Tensor& weights,
+                const Epilogue& epilogue = {}) {
+  const ConvolutionShape shape{static_cast<int>(weights.dim(0)), static_cast<int>(weights.dim(1)),
+                               1, weights.dim(2), weights.dim(3)};
+  const auto filter = context.network().prepare_filter(shape, context.memory().to_device(weights),
+                                                       FilterUse::forward, input.type());
+  return download(context, context.network().convolve(input, *filter, epilogue));
+}
+
+/// A copy that starts one element past a block's start.
+Tensor misaligned(const Context& context, const Tensor& tensor) {
+  Tensor view = context.memory()
+                    .empty({tensor.size() + 1}, tensor.type())
+                    .slice(1, tensor.size())
+                    .reshaped(tensor.shape());
+  context.memory().copy(tensor, view);
+  return view;
+}
+
+}  // namespace
+
+TEST_CASE("no activation hides an overflow of float16", "[device]") {
+  const Context gpu = gpu_context();
+  const auto activation = GENERATE(Activation::relu, Activation::elu, Activation::sigmoid);
+  const int64_t channels = GENERATE(3, 8);
+  const Shape shape{1, 2, 2, channels};
+  const Tensor large = upload(gpu, Tensor::filled(shape, -60000), DType::float16);
+  const Epilogue epilogue{.activation = activation};
+  REQUIRE(download(gpu, large).values()[0] == -60000);
+
+  const Tensor converted = upload(gpu, Tensor::filled(shape, -1e6F), DType::float16);
+  CHECK(all_nan(download(gpu, gpu.network().apply(converted, epilogue))));
+  const Tensor sum = gpu.network().apply(large, {.shortcut = large});
+  CHECK(all_nan(download(gpu, gpu.network().apply(sum, epilogue))));
+  CHECK(all_nan(convolve(gpu, large, Tensor::filled({1, 1, channels, channels}, 1), epilogue)));
+
+  const Tensor matrix = large.reshaped({1, 4, channels});
+  const Tensor product = gpu.network().multiply(matrix, matrix, Transpose::left);
+  CHECK(all_nan(download(gpu, gpu.network().apply(product, epilogue))));
+}
+
+TEST_CASE("a NaN passes through a convolution of any type", "[device]") {
+  const Context gpu = gpu_context();
+  const DType type = GENERATE(DType::float32, DType::float16, DType::bfloat16);
+  const Tensor input = upload(gpu, Tensor::filled({1, 48, 48, 64}, NAN), type);
+  CHECK(all_nan(
+      convolve(gpu, input, Tensor::filled({5, 5, 64, 64}, 1), {.activation = Activation::elu})));
+}
+
+TEST_CASE("float32 convolutions and products keep bits that TF32 would drop", "[device]") {
+  const Context gpu = gpu_context();
+  constexpr float value = 1 + 0x1p-13F;
+  const Tensor input = upload(gpu, Tensor::filled({1, 64, 64, 64}, value));
+  CHECK(convolve(gpu, input, Tensor::filled({1, 1, 64, 64}, 1)).values()[0] == 64 * value);
+  const Tensor product = gpu.network().multiply(
+      input.reshaped({1, 4096, 64}), upload(gpu, Tensor::filled({1, 64, 64}, 1)), Transpose::none);
+  CHECK(download(gpu, product).values()[0] == 64 * value);
+}
+
+TEST_CASE("views that start off a vector's boundary give the same results", "[device]") {
+  const Context gpu = gpu_context();
+  const DType type = GENERATE(DType::float32, DType::float16, DType::bfloat16);
+  Random random{1};
+  const Tensor input = upload(gpu, random_tensor({2, 5, 5, 16}, random), type);
+  const Tensor weights = upload(gpu, random_tensor({3, 3, 16, 16}, random, 0.1F));
+  const Tensor bias = upload(gpu, random_tensor({16}, random));
+  const Tensor moved = misaligned(gpu, input);
+
+  CHECK(worst_error(gpu,
+                    convolve(gpu, moved, misaligned(gpu, weights),
+                             {.bias = misaligned(gpu, bias), .shortcut = moved}),
+                    convolve(gpu, input, weights, {.bias = bias, .shortcut = input})) < 1e-6);
+  CHECK(worst_error(gpu, gpu.network().moments(moved, 2).variance,
+                    gpu.network().moments(input, 2).variance) < 1e-6);
+  CHECK(worst_error(gpu, download(gpu, gpu.network().symmetrise(moved)),
+                    download(gpu, gpu.network().symmetrise(input))) == 0);
+}
+
+TEST_CASE("convolutions stay right when there are more shapes than plans are kept", "[device]") {
+  const Context gpu = gpu_context();
+  const Tensor weights = Tensor::filled({1, 3, 8, 8}, 1);
+  for (int64_t turn = 0; turn < 600; ++turn) {
+    const int64_t width = 2 + turn % 590;
+    const Tensor input = upload(gpu, Tensor::filled({1, 1, width, 8}, 1), DType::float16);
+    REQUIRE(convolve(gpu, input, weights).values().back() == 16);
+  }
+}
+
+TEST_CASE("running out of GPU memory gives the figures, and harms nothing", "[device]") {
+  const Context gpu = gpu_context();
+  const Tensor held = upload(gpu, Tensor::filled({1000}, 2));
+  CHECK_THROWS_WITH(
+      gpu.memory().empty({gpu.memory().available()}),
+      Catch::Matchers::Matches("out of GPU memory: asked for .+B with .+B in use and .+B free"));
+  CHECK(gpu.network().sum_of_squares(held) == 4000);
+}
+
+TEST_CASE("threads take turns on a GPU, and its tensors may outlive it", "[device]") {
+  Tensor survivor;
+  const Context gpu = gpu_context();
+  survivor = upload(gpu, Tensor::filled({1, 3, 3, 8}, 1));
+  auto elsewhere = std::async(std::launch::async, [&] {
+    return convolve(gpu, survivor, Tensor::filled({3, 3, 8, 1}, 1)).values()[4];
+  });
+  CHECK(elsewhere.get() == 72);
+}
+
+}  // namespace contactnet::test
