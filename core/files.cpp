@@ -56,10 +56,10 @@ std::string read_file(const fs::path& path) {
   for (size_t count = chunk; count == chunk;) {
     const size_t filled = bytes.size();
     if (filled + chunk > bytes.capacity()) {
-      // Parsing needs as much again.
-      if (capacity > always_fits && 2 * capacity > available_host_memory()) {
+      // Parsing an alignment needs twice as much again.
+      if (capacity > always_fits && 3 * capacity > available_host_memory()) {
         throw InputError(path.string(), fmt::format("too large: reading it needs over {} of memory",
-                                                    format_bytes(2 * capacity)));
+                                                    format_bytes(3 * capacity)));
       }
       bytes.reserve(capacity);
       capacity *= 2;

@@ -71,14 +71,8 @@ std::string format_casp(const ContactMap& map, const std::vector<std::string>& r
   if (map.sequence.empty()) text += fmt::format("REMARK LENGTH {}\n", map.length);
   text += "MODEL 1\n";
   const std::string sequence = without_gap_signs(map.sequence);
-  for (size_t start = 0; start < sequence.size();) {
-    // A short last line could spell a keyword, such as END, so the line before leaves it more.
-    constexpr size_t longest_keyword = 6;
-    const size_t left = sequence.size() - start;
-    const bool leaves_few = left > line_width && left <= line_width + longest_keyword;
-    const size_t width = leaves_few ? line_width - longest_keyword : line_width;
-    text += sequence.substr(start, width) + '\n';
-    start += width;
+  for (size_t start = 0; start < sequence.size(); start += line_width) {
+    text += sequence.substr(start, line_width) + '\n';
   }
   append_pairs(map, "{} {} 0 8 {}\n", text);
   return text + "END\n";

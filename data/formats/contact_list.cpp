@@ -25,6 +25,10 @@ bool is_casp_keyword(std::string_view word) {
 /// A sequence may come in blocks of ten, but is otherwise one word, so that a title is none.
 bool is_sequence_line(const Fields& words) {
   constexpr size_t block = 10;
+  constexpr size_t longest_word = 20;
+  if (words.size() == 1 && words[0].size() > longest_word &&
+      std::ranges::all_of(words[0], is_letter))
+    return true;
   for (size_t k = 0; k < words.size(); ++k) {
     if (k + 1 < words.size() && words[k].size() != block) return false;
     if (!std::ranges::all_of(words[k], [](char c) { return is_upper(c) || c == '-'; }))
@@ -51,7 +55,7 @@ class ListReader {
       if (fields_.empty()) continue;
       if (is_comment) {
         if (rows_ == 0 && fields_[0] == "i") read_header();
-      } else if (is_casp_keyword(first_word(line->text))) {
+      } else if (is_casp_keyword(first_word(line->text)) && !continues_sequence()) {
         if (rows_ > 0 && fields_[0] == "MODEL") {
           observer.warn("only the first of its models is read");
           break;
@@ -69,6 +73,13 @@ class ListReader {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const { text_.fail(line_.number, cause); }
+
+  /// A sequence's last line may be short enough to spell END, or to pass for a word.
+  bool continues_sequence() const {
+    const std::string_view text = line_.text;
+    return rows_ == 0 && line_.number == sequence_line_ + 1 && text != "MODEL" &&
+           (std::ranges::all_of(text, is_upper) || std::ranges::all_of(text, is_lower));
+  }
 
   void read_keyword() {
     if (fields_.size() < 2) return;
@@ -104,8 +115,9 @@ class ListReader {
   }
 
   void read_preamble() {
-    if (is_sequence_line(fields_)) {
-      for (const std::string_view block : fields_) list_.sequence += block;
+    if (is_sequence_line(fields_) || continues_sequence()) {
+      for (const std::string_view block : fields_) list_.sequence += upper_case(block);
+      sequence_line_ = line_.number;
     } else if (is_mostly_numbers(fields_)) {
       fail("this row does not start with two residue numbers");
     } else {
@@ -193,6 +205,7 @@ class ListReader {
   std::optional<ListLayout> layout_;
   Fields fields_;
   Line line_;
+  int64_t sequence_line_ = -1;
   int64_t rows_ = 0;
   int64_t distant_ = 0;
   char only_chain_ = 0;

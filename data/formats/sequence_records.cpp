@@ -62,7 +62,7 @@ bool is_title(const Line& line) {
 }
 
 bool is_clustal_banner(std::string_view line) {
-  return line.starts_with("CLUSTAL ") || contains(lower_case(line), "multiple sequence alignment");
+  return line.starts_with("CLUSTAL") || contains(lower_case(line), "multiple sequence alignment");
 }
 
 void read_psicov(Text& text, SequenceRecords& records, const FileObserver& observer) {

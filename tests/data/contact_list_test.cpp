@@ -118,6 +118,7 @@ TEST_CASE("one chain is taken from a list of several") {
 
 TEST_CASE("a bad list is refused with its line and cause") {
   CHECK_REFUSED(pairs_in("MKWDEFHALNPQ\n1 9 0 8 1\n"), "position 8 is A, but I in the query");
+  CHECK_REFUSED(pairs_in("mkwdefhalnpqmkwdefhalnpq\n1 9 0 8 1\n"), "position 8 is A");
   CHECK_REFUSED(pairs_in("1 M 9 A 0 1\n"), "position 9 is A, but L in the query");
   CHECK_REFUSED(pairs_in(protein + "GG\n1 9 0 8 1\n"), "14 residues and the query has 12");
   CHECK_REFUSED(pairs_in("1 9 0 8 1\n2 13 0 8 1\n"), "f:2: position 13 is past the end");

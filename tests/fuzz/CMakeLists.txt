@@ -8,6 +8,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 foreach(package fmt gemmi hwy libzip nlohmann_json ZLIB)
   find_package(${package} REQUIRED)
 endforeach()
+find_package(OpenMP REQUIRED COMPONENTS C)
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
@@ -23,7 +24,7 @@ target_compile_options(readers PUBLIC -O1 -gline-tables-only
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 target_link_options(readers PUBLIC -fsanitize=fuzzer,address,undefined)
 target_link_libraries(readers PUBLIC fmt::fmt gemmi::gemmi_cpp hwy::hwy libzip::zip
-  nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  nlohmann_json::nlohmann_json ${OpenMP_C_LIBRARIES} ZLIB::ZLIB)
 
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS targets)
