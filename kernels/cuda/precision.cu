@@ -30,11 +30,11 @@ __global__ void covariance_kernel(int64_t size, Counts counts, float* matrix) {
   }
 }
 
-__global__ void scale_eigenvectors_kernel(int64_t size, int64_t order, const float* eigenvalues,
-                                          float* vectors) {
+__global__ void scale_eigenvectors_kernel(int64_t size, int64_t order, const double* values,
+                                          const double* vectors, float* scaled) {
   for (const int64_t index : thread_items(size)) {
-    const double drop = precision_spectrum(0) - precision_spectrum(eigenvalues[index / order]);
-    vectors[index] *= drop < 0 ? 0 : sqrtf(drop);
+    const double drop = precision_spectrum(0) - precision_spectrum(values[index / order]);
+    scaled[index] = vectors[index] * sqrt(fmax(drop, 0.0));
   }
 }
 
@@ -56,13 +56,13 @@ __global__ void block_diagonal_kernel(int64_t order, const float* blocks, float*
 }
 
 /// g(0) I - V' (g(0) - g) V: written so, the many eigenvectors with g = g(0) add no rounding.
-/// Absent if the eigensolver fails.
+/// Overwrites `covariance`, unless the eigensolver fails and the result is absent.
 Tensor precision_by_eigenvectors(Gpu& gpu, const Tensor& covariance, const Observer& observer) {
   observer.report({"precision matrix", 0, 1});
-  const Tensor eigenvalues = try_eigendecomposition(gpu, covariance);
-  if (!eigenvalues) return {};
-  launch(gpu, scale_eigenvectors_kernel, covariance.size(), covariance.dim(0), eigenvalues.data(),
-         covariance.data());
+  const std::optional<Eigenpairs> pairs = try_eigendecomposition(gpu, covariance);
+  if (!pairs) return {};
+  launch(gpu, scale_eigenvectors_kernel, covariance.size(), covariance.dim(0),
+         pairs->values.data<double>(), pairs->vectors.data<double>(), covariance.data());
   Tensor result = gpu.empty_like(covariance);
   multiply_into(gpu, covariance, covariance, result, {.transpose = Transpose::left, .factor = -1});
   add_to_diagonal(gpu, precision_spectrum(0), result);
@@ -80,15 +80,12 @@ bool eigensolver_is_off() {
 void GpuAlignmentKernels::precision_matrix(const WeightedRows& rows, const Tensor& precision,
                                            const Observer& observer) {
   const OneHotRows one_hot(gpu_, rows);
-  const auto covariance = [&] {
-    Tensor matrix = precision.reshaped({one_hot.order(), one_hot.order()});
-    one_hot.scatter(matrix, observer);
-    launch(gpu_, covariance_kernel, matrix.size(), one_hot.counts(), matrix.data());
-    return matrix;
-  };
+  const Tensor covariance = precision.reshaped({one_hot.order(), one_hot.order()});
+  one_hot.scatter(covariance, observer);
+  launch(gpu_, covariance_kernel, covariance.size(), one_hot.counts(), covariance.data());
   Tensor result;
-  if (!eigensolver_is_off()) result = precision_by_eigenvectors(gpu_, covariance(), observer);
-  if (!result) result = precision_by_products(gpu_, covariance(), observer);
+  if (!eigensolver_is_off()) result = precision_by_eigenvectors(gpu_, covariance, observer);
+  if (!result) result = precision_by_products(gpu_, covariance, observer);
   launch(gpu_, to_blocks_kernel, precision.size(), rows.length(), result.data(), precision.data());
 }
 

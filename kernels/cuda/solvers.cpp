@@ -1,5 +1,7 @@
 #include <contactnet/kernels/cuda/solvers.hpp>
 
+#include <utility>
+
 #include <contactnet/core/error.hpp>
 #include <contactnet/kernels/cuda/vectors.hpp>
 
@@ -33,23 +35,26 @@ struct SolverCall {
 
 }  // namespace
 
-Tensor try_eigendecomposition(Gpu& gpu, const Tensor& matrix) {
+std::optional<Eigenpairs> try_eigendecomposition(Gpu& gpu, const Tensor& matrix) {
+  const auto fits = [&](size_t bytes) { return std::cmp_less(bytes, gpu.memory().available()); };
+  if (!fits(matrix.size() * sizeof(double))) return {};
   const int64_t order = matrix.dim(0);
-  Tensor eigenvalues = gpu.memory().empty({order});
+  const Eigenpairs pairs{gpu.zeros_of<double>(order), as_doubles(gpu, matrix)};
   SolverCall call(gpu);
   const cusolverStatus_t sized = cusolverDnXsyevd_bufferSize(
-      gpu.cusolver(), call.parameters.handle, CUSOLVER_EIG_MODE_VECTOR, triangle, order, CUDA_R_32F,
-      matrix.data(), order, CUDA_R_32F, eigenvalues.data(), CUDA_R_32F, &call.device_bytes,
-      &call.host_bytes);
-  const auto room = static_cast<size_t>(gpu.memory().available());
-  if (sized != CUSOLVER_STATUS_SUCCESS || call.device_bytes > room) return {};
+      gpu.cusolver(), call.parameters.handle, CUSOLVER_EIG_MODE_VECTOR, triangle, order, CUDA_R_64F,
+      pairs.vectors.data<double>(), order, CUDA_R_64F, pairs.values.data<double>(), CUDA_R_64F,
+      &call.device_bytes, &call.host_bytes);
+  if (sized != CUSOLVER_STATUS_SUCCESS || !fits(call.device_bytes)) return {};
 
   call.allocate();
   const cusolverStatus_t solved = cusolverDnXsyevd(
-      gpu.cusolver(), call.parameters.handle, CUSOLVER_EIG_MODE_VECTOR, triangle, order, CUDA_R_32F,
-      matrix.data(), order, CUDA_R_32F, eigenvalues.data(), CUDA_R_32F, call.device_room.data(),
-      call.device_bytes, call.host_room.data(), call.host_bytes, call.info.data<int>());
-  return call.succeeded() && solved == CUSOLVER_STATUS_SUCCESS ? eigenvalues : Tensor();
+      gpu.cusolver(), call.parameters.handle, CUSOLVER_EIG_MODE_VECTOR, triangle, order, CUDA_R_64F,
+      pairs.vectors.data<double>(), order, CUDA_R_64F, pairs.values.data<double>(), CUDA_R_64F,
+      call.device_room.data(), call.device_bytes, call.host_room.data(), call.host_bytes,
+      call.info.data<int>());
+  if (!call.succeeded() || solved != CUSOLVER_STATUS_SUCCESS) return {};
+  return pairs;
 }
 
 Tensor cholesky_inverse(Gpu& gpu, const Tensor& matrix) {

@@ -31,6 +31,10 @@ __global__ void dot_kernel(int64_t size, const float* first, const float* second
   add_from_all_threads(total, sum);
 }
 
+__global__ void as_doubles_kernel(int64_t size, const float* source, double* target) {
+  for (const int64_t index : thread_items(size)) target[index] = source[index];
+}
+
 __global__ void add_to_diagonal_kernel(int64_t order, float value, float* matrix) {
   for (const int64_t row : thread_items(order)) matrix[row * (order + 1)] += value;
 }
@@ -63,6 +67,12 @@ void combine(Gpu& gpu, std::span<const float> factors, std::span<const Tensor> v
     terms.vectors[k] = vectors[k].data();
   }
   launch(gpu, combine_kernel, result.size(), terms, result.data());
+}
+
+Tensor as_doubles(Gpu& gpu, const Tensor& vector) {
+  Tensor result = gpu.zeros_of<double>(vector.size());
+  launch(gpu, as_doubles_kernel, vector.size(), vector.data(), result.data<double>());
+  return result;
 }
 
 void add_to_diagonal(Gpu& gpu, float value, const Tensor& square_matrix) {

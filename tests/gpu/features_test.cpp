@@ -21,6 +21,25 @@ struct WithoutEigensolver {
 
 }  // namespace
 
+TEST_CASE("two distant subfamilies, and so one large eigenvalue, cost no accuracy", "[device]") {
+  const Context gpu = gpu_context();
+  Random random{7};
+  Alignment alignment = random_family(40, 2, random);
+  for (int64_t i = 0; i < 40; ++i) alignment.states[40 + i] = 20 - alignment.states[i];
+  for (int64_t cell = 0; cell < 500 * 40; ++cell) {
+    const uint8_t founder = alignment.states[cell % 80];
+    alignment.states.push_back(random.chance(0.15F) ? random.integer(0, 20) : founder);
+  }
+  const Tensor expected = AlignmentFeatures(cpu_context(), alignment).precision();
+  const auto error = [&] {
+    return off_diagonal_error(gpu.memory().to_host(AlignmentFeatures(gpu, alignment).precision()),
+                              expected);
+  };
+  CHECK(error() < 1e-4);
+  const WithoutEigensolver products_only;
+  CHECK(error() < 1e-4);
+}
+
 TEST_CASE("products alone give the precision matrix", "[device]") {
   const Context gpu = gpu_context();
   const Context cpu = cpu_context();
