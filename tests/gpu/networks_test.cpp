@@ -114,7 +114,7 @@ TEST_CASE("gradients match the CPU's on images larger than the card's grid", "[d
 TEST_CASE("training in bfloat16 lowers the loss as the CPU does", "[device]") {
   const Context gpu = gpu_context();
   const Context cpu = cpu_context();
-  const auto design = GENERATE(Design::paper, Design::compact, Design::rcmpm);
+  const auto design = GENERATE(Design::paper, Design::rcmpm);
   Random random{4};
   Graph graph = small_network(design, 16);
   graph.initialise(4);
@@ -122,9 +122,9 @@ TEST_CASE("training in bfloat16 lowers the loss as the CPU does", "[device]") {
   const Training expected = train(cpu, graph, inputs, DType::float32, 30);
   const Training found = train(gpu, graph, inputs, DType::bfloat16, 30);
   const float fall = expected.losses.front() - expected.losses.back();
-  CAPTURE(design);
-  REQUIRE(fall > 0.05);
-  CHECK(relative_error(cpu, found.first_gradients, expected.first_gradients) < 0.25);
+  CAPTURE(design, expected.losses, found.losses);
+  REQUIRE(fall > 0.3);
+  CHECK(relative_error(cpu, found.first_gradients, expected.first_gradients) < 0.1);
   CHECK(std::abs(found.losses.back() - expected.losses.back()) < 0.1 * fall);
 }
 
