@@ -74,6 +74,10 @@ int64_t room_under_limit(int resource, std::string_view usage_key) {
          read_number("/proc/self/status", usage_key).value_or(0) * kibibyte;
 }
 
+int64_t room_under_limits() {
+  return std::min(room_under_limit(RLIMIT_AS, "VmSize:"), room_under_limit(RLIMIT_DATA, "VmData:"));
+}
+
 }  // namespace
 
 int available_threads() {
@@ -94,9 +98,14 @@ int64_t unclaimed_memory(const fs::path& root) {
 }
 
 int64_t available_host_memory() {
-  return std::max<int64_t>(std::min({unclaimed_memory("/"), room_under_limit(RLIMIT_AS, "VmSize:"),
-                                     room_under_limit(RLIMIT_DATA, "VmData:")}),
-                           0);
+  return std::max<int64_t>(std::min(unclaimed_memory("/"), room_under_limits()), 0);
+}
+
+int64_t memory_lost_to_threads(int threads) {
+  // OpenBLAS's buffer, a malloc arena and a stack. OpenBLAS ends the process if it cannot map one.
+  constexpr int64_t mapped_by_thread = int64_t{128 + 64 + 8} << 20;
+  const int64_t left = std::max<int64_t>(room_under_limits() - threads * mapped_by_thread, 0);
+  return std::max<int64_t>(available_host_memory() - left, 0);
 }
 
 fs::path library_folder() {

@@ -13,6 +13,10 @@ int available_threads();
 /// groups and its resource limits leave.
 int64_t available_host_memory();
 
+/// By how much that falls once this many threads compute. They map far more than they touch, which
+/// only the resource limits count.
+int64_t memory_lost_to_threads(int threads);
+
 /// What the system and the control groups (v1 or v2) leave, from the /proc and /sys under `root`.
 int64_t unclaimed_memory(const std::filesystem::path& root);
 

@@ -61,7 +61,9 @@ int64_t peak_bytes(Feature feature, const Alignment& alignment) {
 }
 
 void require_memory(const Context& context, int64_t length, int64_t bytes, int64_t held_bytes) {
-  const int64_t available = context.memory().available() + held_bytes;
+  const int64_t lost =
+      context.device() == Device::cpu ? memory_lost_to_threads(context.threads()) : 0;
+  const int64_t available = std::max<int64_t>(context.memory().available() - lost, 0) + held_bytes;
   if (bytes <= available) return;
   throw InputError(
       fmt::format("a chain of {} residues needs about {} of {}memory, but {} is available", length,

@@ -56,7 +56,9 @@ int64_t Engine::require_room(int64_t length, int64_t feature_bytes, int64_t held
       model_.network.has_input("precision") || model_.network.has_input("couplings");
   const int64_t input = reads_precision ? precision_channels * size_of(DType::float32) : 0;
   const int64_t per_pair = input + std::max(input, plan_.peak_channels() * size_of(type_));
-  const int64_t needed = std::max(feature_bytes, per_pair * length * length);
+  const int64_t in_use = std::max(feature_bytes, per_pair * length * length);
+  // Memory keeps some freed blocks besides.
+  const int64_t needed = in_use + std::min(in_use / 2, int64_t{48} << 20);
   require_memory(context_, length, needed, held_bytes);
   return needed;
 }

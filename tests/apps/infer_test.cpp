@@ -5,6 +5,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include <contactnet/contactnet.hpp>
 #include <contactnet/core/random.hpp>
@@ -168,6 +169,20 @@ TEST_CASE_METHOD(Workspace, "a job too large for the memory limit is refused wit
           " --device cpu --threads 1 --msa long.aln --contacts long.rr -o y.rr");
   CHECK(outcome.exit_code == 2);
   CHECK_THAT(outcome.err, ContainsSubstring("a chain of 2000 residues needs about"));
+}
+
+TEST_CASE_METHOD(Workspace, "under any address limit, a job either runs or is refused") {
+#ifdef __SANITIZE_ADDRESS__
+  SKIP("AddressSanitizer cannot start under a memory limit");
+#endif
+  std::set<int> exit_codes;
+  for (int megabytes = 300; megabytes <= 1000; megabytes += 70) {
+    exit_codes.insert(run(fmt::format("ulimit -v {}000; OMP_NUM_THREADS=1 infer refine -m rcmpm.h5 "
+                                      "--device cpu --threads 2 --msa x.aln -o y.rr",
+                                      megabytes))
+                          .exit_code);
+  }
+  CHECK(exit_codes == std::set{0, 2});
 }
 
 TEST_CASE_METHOD(Workspace,
