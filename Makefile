@@ -9,10 +9,12 @@
 #
 # CMAKE_ARGS reaches CMake: make CMAKE_ARGS=-DCONTACTNET_CUDA=OFF
 
-BUILD ?= build
-DEPS ?= .deps
-PREFIX ?= $(HOME)/.local
-CMAKE_ARGS ?=
+# These are set on the command line only: an active conda environment exports the same names.
+BUILD = build
+PREFIX = $(HOME)/.local
+CMAKE_ARGS =
+# conda-forge's compilers do not work from a path that holds a space.
+DEPS = $(if $(word 2,$(CURDIR)),$(HOME)/.cache/contactnet-$(call fingerprint,/dev/null),.deps)
 MICROMAMBA_URL ?= https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
 
 # An environment's stamp is written last, so an interrupted set-up starts again. Its name changes
@@ -47,7 +49,7 @@ test: configure
 	$(WITH_ENV) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 
 install: all
-	$(WITH_ENV) cmake --install $(BUILD) --prefix "$(PREFIX)"
+	$(WITH_ENV) cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 package: all
 	$(WITH_ENV) cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)

@@ -41,6 +41,9 @@ std::string to_string(ModelKind kind) {
 }
 
 Model load_model(const fs::path& path) {
+  if (path.filename() == "model.json" || path.filename() == "modelw.h5") {
+    return import_keras(path.parent_path());
+  }
   return fs::is_directory(path) ? import_keras(path) : read_model_file(path);
 }
 

@@ -1,4 +1,9 @@
+// Weights are found by the names of their datasets. Keras also lists them in attributes, but as
+// strings of variable length, on which HDF5 can loop for ever if the file is damaged.
 #include <contactnet/models/keras/weights.hpp>
+
+#include <algorithm>
+#include <array>
 
 #include <contactnet/core/error.hpp>
 #include <contactnet/models/storage/hdf5.hpp>
@@ -6,31 +11,59 @@
 namespace contactnet {
 namespace {
 
-std::vector<std::string> weight_names(const HighFive::Group& layer) {
-  const HighFive::Attribute attribute = layer.getAttribute("weight_names");
-  const size_t count = attribute.getSpace().getElementCount();
-  if (count > attribute.getStorageSize()) throw HighFive::Exception("a list of names is cut off");
-  // An empty list is stored as numbers.
-  if (count == 0) return {};
-  auto names = attribute.read<std::vector<std::string>>();
-  // Older releases of Keras pad the names to one length.
-  for (std::string& name : names) name.resize(std::min(name.find('\0'), name.size()));
-  return names;
+/// Where a dataset such as "gamma:0" comes among its layer's weights.
+int64_t position_of(std::string_view name) {
+  constexpr std::array order = {"kernel", "bias", "gamma", "beta", "moving_mean", "moving_var"};
+  return std::ranges::find_if(order, [&](const char* stem) { return name.starts_with(stem); }) -
+         order.begin();
 }
 
-/// `budget` counts down the values that a file of this size can hold.
-Tensor read_weight(const HighFive::DataSet& dataset, double& budget) {
-  const std::vector<size_t> extents = dataset.getDimensions();
-  double count = 1;
-  for (const size_t extent : extents) count *= static_cast<double>(extent);
-  budget -= count;
-  if (!(budget >= 0) || count == 0 || dataset.getStorageSize() == 0) {
-    throw HighFive::Exception("the values of " + dataset.getPath() + " are not in the file");
+class WeightReader {
+ public:
+  // Compression shrinks trained weights a little, never fourfold.
+  explicit WeightReader(size_t file_bytes) : budget_(static_cast<double>(file_bytes)) {}
+
+  std::vector<Tensor> read_layer(const HighFive::Group& layer) {
+    std::multimap<int64_t, Tensor> found;
+    collect(layer, 0, found);
+    std::vector<Tensor> weights;
+    for (const auto& [position, weight] : found) weights.push_back(weight);
+    return weights;
   }
-  Tensor tensor = Tensor::zeros(Shape(extents.begin(), extents.end()));
-  dataset.read_raw(tensor.data(), HighFive::AtomicType<float>());
-  return tensor;
-}
+
+ private:
+  void collect(const HighFive::Group& group, int depth, std::multimap<int64_t, Tensor>& found) {
+    constexpr int deepest = 8;
+    constexpr double cost_of_a_link = 16;
+    if (depth > deepest) throw HighFive::Exception("its groups are nested too deeply");
+    for (const std::string& name : group.listObjectNames()) {
+      spend(cost_of_a_link);
+      if (name.ends_with(":0")) {
+        found.emplace(position_of(name), read(hdf5::dataset(group, name)));
+      } else {
+        collect(hdf5::group(group, name), depth + 1, found);
+      }
+    }
+  }
+
+  Tensor read(const HighFive::DataSet& dataset) {
+    const std::vector<size_t> extents = dataset.getDimensions();
+    double count = 1;
+    for (const size_t extent : extents) count *= static_cast<double>(extent);
+    spend(count);
+    if (count == 0 || dataset.getStorageSize() == 0) throw HighFive::Exception("a weight is empty");
+    Tensor tensor = Tensor::zeros(Shape(extents.begin(), extents.end()));
+    dataset.read_raw(tensor.data(), HighFive::AtomicType<float>());
+    return tensor;
+  }
+
+  void spend(double values) {
+    budget_ -= values;
+    if (!(budget_ >= 0)) throw HighFive::Exception("it claims more than it can hold");
+  }
+
+  double budget_;
+};
 
 }  // namespace
 
@@ -39,15 +72,10 @@ KerasWeights read_keras_weights(const std::filesystem::path& path) {
   hdf5::read(path, [&](const HighFive::File& file) {
     const HighFive::Group root = file.getGroup("/");
     const HighFive::Group layers =
-        root.hasAttribute("layer_names") ? root : hdf5::group(root, "model_weights");
-    // Compression shrinks trained weights a little, never fourfold.
-    auto budget = static_cast<double>(file.getFileSize());
+        root.exist("model_weights") ? hdf5::group(root, "model_weights") : root;
+    WeightReader reader(file.getFileSize());
     for (const std::string& name : layers.listObjectNames()) {
-      const HighFive::Group layer = hdf5::group(layers, name);
-      if (!layer.hasAttribute("weight_names")) continue;
-      for (const std::string& weight : weight_names(layer)) {
-        weights[name].push_back(read_weight(hdf5::dataset(layer, weight), budget));
-      }
+      weights[name] = reader.read_layer(hdf5::group(layers, name));
     }
   });
   return weights;

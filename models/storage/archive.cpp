@@ -80,7 +80,7 @@ void add_contents(HighFive::File& file, const ArchiveFormat& format,
                   const ArchiveContents& contents) {
   const HighFive::DataType name_type = text_type(format.name.size());
   file.createAttribute("format", HighFive::DataSpace::Scalar(), name_type)
-      .write_raw(format.name.data(), name_type);
+      .write_raw(std::string(format.name).c_str(), name_type);
   file.createAttribute("version", format.version);
   HighFive::Group texts = file.createGroup("texts", without_times<HighFive::GroupCreateProps>());
   for (const auto& [name, text] : contents.texts) {
@@ -165,7 +165,7 @@ Entries read_entries(const HighFive::File& file, const std::string& group_name) 
 }
 
 void require_format(const HighFive::File& file, const ArchiveFormat& format) {
-  if (!file.hasAttribute("format") ||
+  if (!file.hasAttribute("format") || !file.getAttribute("format").getDataType().isFixedLenStr() ||
       file.getAttribute("format").read<std::string>() != format.name) {
     throw InputError(file.getName(), fmt::format("not a {} file", format.name));
   }

@@ -34,16 +34,13 @@ constexpr const char* small_network = R"({"class_name": "Model", "config": {"lay
    "config": {"activation": "sigmoid"}}], "output_layers": [["out", 0, 0]]}})";
 
 void write_layer(HighFive::File& file, const std::string& layer, const std::vector<size_t>& shape,
-                 const std::vector<float>& values) {
-  HighFive::Group group = file.createGroup("model_weights/" + layer);
+                 const std::map<std::string, float>& values) {
+  HighFive::Group group = file.createGroup("model_weights/" + layer + "/" + layer + "_1");
   const HighFive::DataSpace space(shape);
-  std::vector<std::string> names;
-  for (const float value : values) {
-    names.push_back(layer + "/" + std::to_string(9 - names.size()) + ":0");
-    group.createDataSet<float>(names.back(), space)
+  for (const auto& [name, value] : values) {
+    group.createDataSet<float>(name, space)
         .write_raw(std::vector<float>(space.getElementCount(), value).data());
   }
-  group.createAttribute("weight_names", names);
 }
 
 Model import(const json& network, float gain = 3) {
@@ -51,8 +48,9 @@ Model import(const json& network, float gain = 3) {
   folder.write("model.json", network.dump());
   {
     HighFive::File file(folder.path() / "modelw.h5", HighFive::File::Create);
-    write_layer(file, "mean", {1, 1, 441, 1}, {1.F / 441});
-    write_layer(file, "norm", {1}, {gain, 1, 3});
+    write_layer(file, "mean", {1, 1, 441, 1}, {{"kernel:0", 1.F / 441}});
+    write_layer(file, "norm", {1},
+                {{"gamma:0", gain}, {"moving_mean:0", 1}, {"moving_variance:0", 3}});
   }
   return load_model(folder.path());
 }
@@ -126,6 +124,7 @@ TEST_CASE("a Keras folder with bad weights or missing files is refused") {
   folder.write("model.json", small_network);
   folder.write("modelw.h5", "\x89HDF\r\n\x1a\n");
   CHECK_THROWS_WITH(load_model(folder.path()), ContainsSubstring("modelw.h5: the file is cut off"));
+  CHECK_THROWS_WITH(load_model(folder.path() / "model.json"), ContainsSubstring("modelw.h5: "));
 }
 
 }  // namespace contactnet
