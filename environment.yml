@@ -17,6 +17,7 @@ dependencies:
   - indicators
   - libhwy>=1.2
   - libzip
+  - mpich
   - nlohmann_json
   - openblas=*=openmp*
   - yaml-cpp

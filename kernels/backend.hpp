@@ -5,6 +5,7 @@
 
 #include <contactnet/core/memory.hpp>
 #include <contactnet/kernels/alignment.hpp>
+#include <contactnet/kernels/device_links.hpp>
 #include <contactnet/kernels/network.hpp>
 
 namespace contactnet {
@@ -20,6 +21,8 @@ class Backend {
   virtual AlignmentKernels& alignment() = 0;
   /// Waits for the work that has been started.
   virtual void synchronise() = 0;
+  /// Null if the device has no way of its own to reach other processes.
+  virtual std::unique_ptr<DeviceLinks> make_links() { return nullptr; }
 };
 
 std::unique_ptr<Backend> make_cpu_backend(int threads);

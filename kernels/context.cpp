@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include <contactnet/core/resources.hpp>
@@ -19,8 +20,8 @@ class NoGpu : public Error {
   using Error::Error;
 };
 
-int gpu_ordinal(std::string_view device) {
-  if (device == "auto" || device == "cuda") return 0;
+std::optional<int> named_gpu(std::string_view device) {
+  if (device == "auto" || device == "cuda") return std::nullopt;
   constexpr std::string_view prefix = "cuda:";
   if (device.starts_with(prefix)) {
     const char* last = device.data() + device.size();
@@ -39,7 +40,7 @@ Function* find_function(void* library, const char* name) {
 }
 
 // Asks the driver itself: the CUDA libraries are slow to load, and may not be installed.
-void require_gpu(int ordinal) {
+int choose_gpu(std::optional<int> named, int turn) {
   constexpr int stub_library = 34;  // CUDA_ERROR_STUB_LIBRARY
   constexpr int no_device = 100;    // CUDA_ERROR_NO_DEVICE
   void* driver = dlopen("libcuda.so.1", RTLD_NOW);
@@ -51,9 +52,10 @@ void require_gpu(int ordinal) {
     throw Error(fmt::format("the NVIDIA driver does not start (CUDA error {})", status));
   }
   if (count == 0) throw NoGpu("the NVIDIA driver sees no GPU");
-  if (ordinal >= count) {
+  if (named >= count) {
     throw Error(fmt::format("no such device: the NVIDIA driver sees {}, counted from 0", count));
   }
+  return named.value_or(turn % count);
 }
 
 std::filesystem::path cuda_module_path() {
@@ -65,7 +67,6 @@ std::filesystem::path cuda_module_path() {
 }
 
 std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
-  require_gpu(ordinal);
   const std::filesystem::path path = cuda_module_path();
   if (!std::filesystem::exists(path)) {
     throw Error("this build has no CUDA back end; rebuild where nvcc and cuDNN 9 can be found");
@@ -79,9 +80,9 @@ std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
 
 std::unique_ptr<Backend> make_backend(const ContextOptions& options, int threads) {
   if (options.device == "cpu") return make_cpu_backend(threads);
-  const int ordinal = gpu_ordinal(options.device);
+  const std::optional<int> named = named_gpu(options.device);
   try {
-    return make_cuda_backend(ordinal);
+    return make_cuda_backend(choose_gpu(named, options.gpu_turn));
   } catch (const Error& error) {
     if (options.device != "auto") {
       throw InputError(fmt::format("cannot use {}: {}", options.device, error.what()));

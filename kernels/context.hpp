@@ -15,6 +15,8 @@ struct ContextOptions {
   /// 0 takes every CPU that the process may run on.
   int threads = 0;
   Observer observer;
+  /// Processes of one machine that name no GPU take them in turn, by this number.
+  int gpu_turn = 0;
 };
 
 /// Where work runs: a device with its memory and kernels, and the caller's callbacks. Threads may
@@ -31,6 +33,7 @@ class Context {
   NetworkKernels& network() const { return backend_->network(); }
   AlignmentKernels& alignment() const { return backend_->alignment(); }
   void synchronise() const { backend_->synchronise(); }
+  std::unique_ptr<DeviceLinks> make_links() const { return backend_->make_links(); }
 
  private:
   int threads_;

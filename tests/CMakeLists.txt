@@ -22,6 +22,10 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps gpu)
 endforeach()
 
 target_link_libraries(test_models PRIVATE HighFive::HighFive)
+get_property(mpiexec GLOBAL PROPERTY CONTACTNET_MPIEXEC)
+set_source_files_properties(apps/train_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  CONTACTNET_MPIEXEC="${mpiexec}")
 add_dependencies(test_apps ${CONTACTNET_PROGRAM_TARGETS})
 
 add_subdirectory(bench)
+add_subdirectory(studies)

@@ -58,9 +58,12 @@ Config::Config(const std::filesystem::path& file, const std::vector<std::string>
   for (const std::string& assignment : overrides) {
     const size_t equals = assignment.find('=');
     if (equals == std::string::npos) throw InputError("--set " + assignment, "expected KEY=VALUE");
+    // Only a list is YAML: a path may hold characters that YAML would read otherwise.
+    const std::string value = assignment.substr(equals + 1);
     try {
       ConfigLoader(*this, false)
-          .add(assignment.substr(0, equals), YAML::Load(assignment.substr(equals + 1)), 0);
+          .add(assignment.substr(0, equals),
+               value.starts_with('[') ? YAML::Load(value) : YAML::Node(value), 0);
     } catch (const YAML::Exception& error) {
       throw InputError("--set " + assignment, error.msg);
     }

@@ -24,6 +24,7 @@ class ProcessGroup {
     sum({&count, 1});
     return count > 0;
   }
+  void wait() { any(false); }
 };
 
 }  // namespace contactnet

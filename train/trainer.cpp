@@ -116,6 +116,7 @@ class Trainer {
     }
     if (!group_.any(cancelled)) return;
     save();
+    group_.wait();
     throw Cancelled();
   }
 

@@ -15,13 +15,13 @@ class Launch {
 
   ProcessGroup& group() { return *group_; }
   /// Which of this machine's processes this is.
-  int local_rank() const { return local_rank_; }
+  Rank local_rank() const { return local_; }
   /// After a failure this ends the other processes too, which would otherwise wait for ever.
   void finish(int exit_code);
 
  private:
   std::unique_ptr<ProcessGroup> group_ = std::make_unique<ProcessGroup>();
-  int local_rank_ = 0;
+  Rank local_;
 };
 
 }  // namespace contactnet::app

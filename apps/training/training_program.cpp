@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <thread>
 #include <vector>
 
+#include <contactnet/core/resources.hpp>
 #include "apps/common/program.hpp"
 #include "apps/training/launcher.hpp"
 
@@ -40,6 +43,11 @@ void run(TrainingOptions options, TrainModel train, Launch& launch) {
   options.common.quiet |= !leads;
   ContextOptions context = options.common.context();
   context.observer = stoppable(context.observer);
+  context.gpu_turn = launch.local_rank().index;
+  // Processes that the launcher has not bound to cores of their own share the machine's.
+  const int share =
+      static_cast<int>(std::thread::hardware_concurrency()) / launch.local_rank().count;
+  if (context.threads == 0) context.threads = std::clamp(share, 1, available_threads());
   try {
     const std::string model =
         train(Context(context), std::move(config),

@@ -4,6 +4,7 @@
 
 #include <contactnet/core/error.hpp>
 #include <contactnet/kernels/cuda/alignment.hpp>
+#include <contactnet/kernels/cuda/nccl_links.hpp>
 #include <contactnet/kernels/cuda/network.hpp>
 
 namespace contactnet::cuda {
@@ -21,6 +22,7 @@ class GpuBackend final : public Backend {
   NetworkKernels& network() override { return network_; }
   AlignmentKernels& alignment() override { return alignment_; }
   void synchronise() override { gpu_.synchronise(); }
+  std::unique_ptr<DeviceLinks> make_links() override { return make_nccl_links(gpu_); }
 
  private:
   Gpu gpu_;

@@ -77,7 +77,7 @@ Run::Run(const Context& context, ProcessGroup& group, RunSettings settings, Sett
                                  settings_.sampling.batch, group.rank().count));
   }
   if (group.rank().index == 0) lock_.emplace(settings_.output, start);
-  group.any(false);
+  group.wait();
   train_ = load_chains(settings_.train, context.observer());
   valid_ = load_chains(settings_.valid, context.observer());
   maps_.emplace(cache_.emplace(settings_.cache), settings_.maps, settings_.refiners);

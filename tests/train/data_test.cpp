@@ -1,0 +1,129 @@
+#include <catch2/catch_test_macros.hpp>
+#include <set>
+
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/evaluation.hpp>
+#include <contactnet/models/pair_inputs.hpp>
+#include <contactnet/models/rcmpm.hpp>
+#include <contactnet/train/data/cached_features.hpp>
+#include <contactnet/train/data/cached_inputs.hpp>
+#include <contactnet/train/data/examples.hpp>
+#include <contactnet/train/data/sampler.hpp>
+#include <contactnet/train/data/simulated_maps.hpp>
+#include "tests/support/corpus.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/models.hpp"
+#include "tests/support/tensors.hpp"
+
+namespace contactnet {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Chain> made_up_chains(const test::ScratchFolder& folder) {
+  test::write_training_run(folder, "{}");
+  return load_chains(folder.path() / "train.tsv", {});
+}
+
+}  // namespace
+
+TEST_CASE("training sees the inputs that inference does") {
+  const test::ScratchFolder folder;
+  const Chain chain = made_up_chains(folder)[0];
+  const FeatureCache cache(folder.path() / "cache");
+  const Context context = test::cpu_context();
+  const Model model = test::tiny_rcmpm();
+  const Alignment alignment = reread_alignment(chain);
+  AlignmentFeatures features(context, alignment);
+  const NamedTensors expected = rcmpm_inputs(context, model, alignment, features);
+
+  const Properties properties = predict_properties(
+      context, model.properties, cache.tensor(chain, cached_profile(), "profile"));
+  NamedTensors cached = cached_rcmpm_inputs(
+      cache, chain, properties, map_from_matrix(cache.tensor(chain, cached_couplings(), "plmdca")));
+  for (auto& [name, input] : cached) input = crop_tensor(input, 3, 11);
+  cached.merge(cached_precision_inputs(context.memory(), cache, chain, model.network, 3, 11));
+  REQUIRE(cached.size() == expected.size());
+  for (const auto& [name, input] : expected) {
+    CAPTURE(name);
+    CHECK(test::worst_error(context, context.network().convert(cached.at(name), DType::float32),
+                            crop_tensor(input, 3, 11)) < 1e-3);
+  }
+}
+
+TEST_CASE("a cache entry is computed once, and again if damaged or another chain's") {
+  const test::ScratchFolder folder;
+  const std::vector<Chain> chains = made_up_chains(folder);
+  const FeatureCache cache(folder.path() / "cache");
+  int computed = 0;
+  const CachedFeature feature{
+      "length", [&](const Context&, const Chain& chain) -> NamedTensors {
+        ++computed;
+        return {{"value", Tensor::filled({5000}, static_cast<float>(chain.length))}};
+      }};
+  for (int pass = 0; pass < 2; ++pass) cache.fill(test::cpu_context(), chains, feature);
+  CHECK(computed == 8);
+
+  const auto entry = [&](int index) {
+    return folder.path() / "cache" / (chains[index].fingerprint + ".length.h5");
+  };
+  std::string bytes = read_file(entry(0));
+  write_file(entry(1), bytes);
+  write_file(entry(2), bytes.substr(0, 900));
+  bytes[bytes.size() / 2] ^= 1;
+  write_file(entry(0), bytes);
+  fs::remove(entry(3));
+  for (const Chain& chain : chains) {
+    CHECK(cache.tensor(chain, feature, "value").values()[2500] == static_cast<float>(chain.length));
+  }
+  CHECK(computed == 12);
+}
+
+TEST_CASE("an epoch visits every chain, in crops that fit") {
+  const test::ScratchFolder folder;
+  const std::vector<Chain> chains = made_up_chains(folder);
+  for (int64_t batch = 1; batch < 10; ++batch) {
+    const Sampler sampler(chains, {.batch = batch, .crop = 21}, batch);
+    std::set<int64_t> seen;
+    for (int64_t step = 0; step < sampler.steps_per_epoch(); ++step) {
+      const std::vector<Crop> crops = sampler.crops(4, step);
+      CHECK(std::ssize(crops) == batch);
+      for (const Crop& crop : crops) {
+        CHECK((crop.size == crops[0].size && crop.size <= 21 &&
+               crop.first + crop.size <= chains[crop.chain].length));
+        seen.insert(crop.chain);
+      }
+    }
+    CHECK(seen.size() == chains.size());
+  }
+}
+
+TEST_CASE("simulated maps get better with their quality") {
+  const test::ScratchFolder folder;
+  const std::vector<Chain> chains = made_up_chains(folder);
+  const auto correct = [&](float quality) {
+    Random random{1};
+    int64_t sum = 0;
+    for (const Chain& chain : chains) {
+      const Tensor scores =
+          simulate_prediction(chain.native, random.pick(chains).native,
+                              Tensor::zeros({chain.length, chain.length}), quality, random);
+      sum += judge_top(map_from_matrix(scores), chain.native, 6).correct;
+    }
+    return sum;
+  };
+  CHECK(correct(1) > 40);
+  CHECK(correct(0) < 30);
+}
+
+TEST_CASE("a rough map's scale does not matter, and ties are treated alike") {
+  ContactMap map{.length = 10, .contacts = {{0, 6, 3}, {0, 9, -2}, {1, 8, -2}, {2, 3, 50}}};
+  const Tensor ranks = rank_scaled(map);
+  CHECK(ranks.values()[6] == 1);
+  CHECK(ranks.values()[9] == ranks.values()[81]);
+  CHECK(ranks.values()[23] == 0);
+  for (Contact& pair : map.contacts) pair.score = pair.score / 1000 + 7;
+  CHECK(test::worst_error(test::cpu_context(), rank_scaled(map), ranks) == 0);
+}
+
+}  // namespace contactnet
