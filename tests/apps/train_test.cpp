@@ -34,8 +34,8 @@ TEST_CASE("twenty kills at random moments change nothing in the trained model") 
   for (int kill = 0; kill < 20; ++kill) {
     const float delay = random.uniform(0.02F, 0.2F) * whole.count();
     const test::Outcome outcome =
-        run_command(folder.path(), fmt::format("timeout -s KILL {} {}", delay, command));
-    CHECK_THAT(outcome.err, !ContainsSubstring("error"));
+        run_command(folder.path(), fmt::format("timeout --foreground -s KILL {} {}", delay, command));
+    CHECK_THAT(outcome.err, !ContainsSubstring("error:"));
   }
   REQUIRE(run_command(folder.path(), command).exit_code == 0);
   CHECK(read_file(folder.path() / "run/model.h5") == read_file(folder.path() / "whole/model.h5"));

@@ -1,4 +1,4 @@
-# The shipped RCMPM weights.
+# The shipped RCMPM weights. Train rcmpm_teacher.yaml first.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
@@ -7,20 +7,23 @@ output: ../../runs/rcmpm
 
 model:
   sequence: {blocks: 3, width: 32, kernel: 5, norm: none}
-  pairs: {blocks: 12, width: 32, kernel: 3, dilations: [1, 2, 4], norm: none}
+  pairs: {blocks: 12, width: 48, kernel: 3, dilations: [1, 2, 4], norm: none}
   precision: true
   distance_head: true
 
+maps:
+  refiners: [../../runs/rcmpm_teacher/model.h5]
+
 training:
-  epochs: 20
+  epochs: 18
   batch: 1
-  crop: 192
+  crop: 176
   balanced: true
   average_steps: 400
 
 optimiser:
   name: muon
-  learning_rate: 0.002
+  learning_rate: 0.003
   momentum: 0.95
   weight_decay: 0.1
   clip: 5

@@ -1,4 +1,4 @@
-# The shipped rrQNet weights.
+# The shipped rrQNet weights. Train rcmpm_teacher.yaml first.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
@@ -8,24 +8,25 @@ output: ../../runs/rrqnet
 model:
   design: compact
   width: 32
-  evolutionary_blocks: 9
+  evolutionary_blocks: 12
   reconciliation_blocks: 4
   kernel: 3
   dilations: [1, 2, 4]
 
 maps:
   per_chain: 2
+  refiners: [../../runs/rcmpm_teacher/model.h5]
 
 training:
   epochs: 20
   batch: 1
-  crop: 192
+  crop: 160
   balanced: true
   average_steps: 400
 
 optimiser:
   name: muon
-  learning_rate: 0.002
+  learning_rate: 0.003
   momentum: 0.95
   weight_decay: 0.1
   clip: 5

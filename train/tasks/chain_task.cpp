@@ -29,6 +29,12 @@ Batch ChainTask::cropped_example(const Crop& crop, Random& random) const {
   }
   result.inputs.merge(
       cached_precision_inputs(host_, run_.cache(), chain, graph_, crop.first, crop.size));
+  // A network would soon recognise each chain by its residues' features; noise prevents that.
+  const float noise = random.uniform(0, 0.45F);
+  for (const auto& [name, input] : result.inputs) {
+    if (input.dim(1) != 1 || input.type() != DType::float32) continue;
+    for (float& value : input.values()) value += noise * random.normal();
+  }
   return result;
 }
 

@@ -65,12 +65,8 @@ PropertyTask::PropertyTask(const Run& run, const SamplingSettings& sampling,
   require_labels(run.valid(), run.settings().valid);
 }
 
-Batch PropertyTask::example(const Chain& chain, Random& random) const {
-  // With so few chains the network would soon recognise each one; noise prevents that.
-  const Tensor profile = run().cache().tensor(chain, cached_profile(), "profile");
-  const float noise = random.uniform(0, 0.45F);
-  for (float& value : profile.values()) value += noise * random.normal();
-  return {{{"profile", profile}},
+Batch PropertyTask::example(const Chain& chain, Random& /*random*/) const {
+  return {{{"profile", run().cache().tensor(chain, cached_profile(), "profile")}},
           {label_objective("secondary_structure_logits", chain.secondary_structure, chain.length),
            label_objective("accessibility_logits", chain.accessibility, chain.length)}};
 }
