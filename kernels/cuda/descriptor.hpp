@@ -23,7 +23,8 @@ class Descriptor {
   /// `T` must be the C type that `type` names.
   template <typename T>
   void set(Name name, Type type, std::initializer_list<T> values) {
-    check(cudnnBackendSetAttribute(get(), name, type, std::ssize(values), values.begin()),
+    const auto* first = static_cast<const void*>(values.begin());
+    check(cudnnBackendSetAttribute(get(), name, type, std::ssize(values), first),
           "set an attribute");
   }
   void set(Name name, std::initializer_list<int64_t> values) {
@@ -39,9 +40,11 @@ class Descriptor {
 
   /// Fills up to `room` values and returns how many there are. Descriptors that are to be filled
   /// must exist already.
-  int64_t read(Name name, Type type, int64_t room, void* values) const {
+  template <typename T>
+  int64_t read(Name name, Type type, int64_t room, T* values) const {
     int64_t count = 0;
-    check(cudnnBackendGetAttribute(get(), name, type, room, &count, values), "read an attribute");
+    check(cudnnBackendGetAttribute(get(), name, type, room, &count, static_cast<void*>(values)),
+          "read an attribute");
     return count;
   }
 
