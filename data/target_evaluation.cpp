@@ -27,14 +27,15 @@ void drop_unnamed_start(ContactMap& map, const std::string& name, const Observer
 }
 
 std::string method_of(const std::filesystem::path& file, const std::string& id) {
-  const std::filesystem::path plain = file.extension() == ".gz" ? file.stem() : file.filename();
-  std::string name = plain.stem().string();
-  if (name == id) {
-    const bool is_generic = plain.extension() == ".rr" || !plain.has_extension();
-    const std::string folder = file.parent_path().filename().string();
-    return is_generic ? (folder.empty() ? "maps" : folder) : plain.extension().string().substr(1);
+  std::string name = file.filename().string();
+  for (const std::string_view extension : {".gz", ".rr", ".mat", ".npy", ".npz", ".tsv", ".txt"}) {
+    if (name.ends_with(extension)) name.resize(name.size() - extension.size());
   }
-  return name.starts_with(id) ? name.substr(id.size() + 1) : name;
+  const size_t end_of_id =
+      name.starts_with(id) && !id.empty() ? name.find_first_of("._-", id.size()) : name.find('.');
+  if (end_of_id != std::string::npos) return name.substr(end_of_id + 1);
+  const std::string folder = file.parent_path().filename().string();
+  return folder.empty() ? "maps" : folder;
 }
 
 template <typename Figure>

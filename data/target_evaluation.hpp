@@ -27,7 +27,7 @@ Comparison read_comparison(const std::filesystem::path& map, const std::filesyst
 struct MapEvaluation {
   std::string target;
   std::filesystem::path file;
-  /// The file's name between the target's id and the extension: ccmpred for 1abc.ccmpred.rr.
+  /// ccmpred for 1abc.ccmpred.rr, and for ccmpred/1abc.rr.
   std::string method;
   ChainMapping mapping;
   Evaluation evaluation;

@@ -48,6 +48,7 @@ class ListReader {
   ListReader(const Text& text, const std::string& chain) : text_(text), chain_(chain) {}
 
   ContactList read(const FileObserver& observer) {
+    const std::string_view first_line = text_.peek()->text;
     while (const auto line = text_.next()) {
       line_ = *line;
       const bool is_comment = line->text.starts_with('#') || line->text.starts_with('>');
@@ -67,6 +68,8 @@ class ListReader {
         read_preamble();
       }
     }
+    // A predictor that gave up may have left its own message in the file.
+    if (rows_ == 0) text_.fail("no contacts were found in it; it starts " + excerpt(first_line));
     finish(observer);
     return std::move(list_);
   }
@@ -184,8 +187,7 @@ class ListReader {
 
   void finish(const FileObserver& observer) {
     if (list_.pairs.empty()) {
-      text_.fail(rows_ == 0 ? "no contacts were found in it"
-                            : fmt::format("it has no pairs within chain {}", excerpt(chain_)));
+      text_.fail(fmt::format("it has no pairs within chain {}", excerpt(chain_)));
     }
     if (!remarked_sequence_.empty()) list_.sequence = remarked_sequence_;
     list_.format =

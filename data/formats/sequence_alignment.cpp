@@ -94,9 +94,11 @@ std::vector<Block> trace_back(const Traceback& table) {
   const auto cell = [&](int row, int column) { return table.cells[row * table.width + column]; };
   while (const int move = cell(c, q) & move_mask) {
     if (move == skip_query) {
-      while ((cell(c, q--) & query_gap_continues) != 0 && q > 0) continue;
+      while (q > 1 && (cell(c, q) & query_gap_continues) != 0) --q;
+      --q;
     } else if (move == skip_chain) {
-      while ((cell(c--, q) & chain_gap_continues) != 0 && c > 0) continue;
+      while (c > 1 && (cell(c, q) & chain_gap_continues) != 0) --c;
+      --c;
     } else {
       const bool continues =
           !blocks.empty() && blocks.back().chain == c && blocks.back().query == q;

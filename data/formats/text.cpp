@@ -173,11 +173,10 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
 
 std::optional<double> parse_number(std::string_view field) {
   if (field.starts_with('+')) field.remove_prefix(1);
-  const char* const end = field.data() + field.size();
   double value = 0;
-  const auto [stop, error] = std::from_chars(field.data(), end, value);
+  const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), value);
   if (error == std::errc::invalid_argument) return std::nullopt;
-  if (stop == end) {
+  if (stop == field.data() + field.size()) {
     return error == std::errc() ? value : std::strtod(std::string(field).c_str(), nullptr);
   }
   if (*stop != ',') return std::nullopt;
