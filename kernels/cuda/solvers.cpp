@@ -39,7 +39,7 @@ std::optional<Eigenpairs> try_eigendecomposition(Gpu& gpu, const Tensor& matrix)
   const auto fits = [&](size_t bytes) { return std::cmp_less(bytes, gpu.memory().available()); };
   if (!fits(matrix.size() * sizeof(double))) return {};
   const int64_t order = matrix.dim(0);
-  const Eigenpairs pairs{gpu.zeros_of<double>(order), as_doubles(gpu, matrix)};
+  Eigenpairs pairs{gpu.zeros_of<double>(order), as_doubles(gpu, matrix)};
   SolverCall call(gpu);
   const cusolverStatus_t sized = cusolverDnXsyevd_bufferSize(
       gpu.cusolver(), call.parameters.handle, CUSOLVER_EIG_MODE_VECTOR, triangle, order, CUDA_R_64F,

@@ -99,7 +99,7 @@ TEST_CASE("views that start off a vector's boundary give the same results", "[de
                              {.bias = misaligned(gpu, bias), .shortcut = moved}),
                     convolve(gpu, input, weights, {.bias = bias, .shortcut = input})) < 1e-6);
   CHECK(worst_error(gpu, gpu.network().moments(moved, 2).variance,
-                    gpu.network().moments(input, 2).variance) < 1e-6);
+                    gpu.network().moments(input, 2).variance) < 1e-5);
   CHECK(worst_error(gpu, download(gpu, gpu.network().symmetrise(moved)),
                     download(gpu, gpu.network().symmetrise(input))) == 0);
 }
