@@ -3,6 +3,7 @@ data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
   cache: ../../runs/cache
+  thinned_share: 0.1
 output: ../../runs/rcmpm
 
 model:

@@ -1,7 +1,11 @@
 #include <contactnet/train/data/corpus.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <span>
+#include <utility>
 
+#include <contactnet/core/random.hpp>
 #include <contactnet/data/profile.hpp>
 #include <contactnet/models/inference/fingerprint.hpp>
 
@@ -16,6 +20,18 @@ std::string_view bytes_of(const Values& values) {
 
 std::string fingerprint_of(const Alignment& alignment) {
   return Fingerprint().add(alignment.query).add(bytes_of(alignment.states)).text();
+}
+
+Alignment read_rows(const Chain& chain) {
+  Alignment alignment = read_alignment(chain.files.msa);
+  if (alignment.depth() <= chain.depth) return alignment;
+  std::vector<uint8_t> states;
+  for (int64_t row = 0; row < chain.depth; ++row) {
+    const std::span<const uint8_t> taken = alignment.row(row * alignment.depth() / chain.depth);
+    states.insert(states.end(), taken.begin(), taken.end());
+  }
+  alignment.states = std::move(states);
+  return alignment;
 }
 
 Chain load_chain(const ManifestRow& row, const Observer& observer) {
@@ -55,8 +71,19 @@ std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Obse
   return chains;
 }
 
+void add_thinned_copies(std::vector<Chain>& chains, float share, int64_t seed) {
+  Random random{seed};
+  for (size_t index = 0, count = chains.size(); index < count; ++index) {
+    if (!random.chance(share)) continue;
+    Chain copy = chains[index];
+    copy.depth = std::min(copy.depth, static_cast<int64_t>(std::pow(25.0F, random.uniform())));
+    copy.fingerprint = fingerprint_of(read_rows(copy));
+    chains.push_back(std::move(copy));
+  }
+}
+
 Alignment reread_alignment(const Chain& chain) {
-  Alignment alignment = read_alignment(chain.files.msa);
+  Alignment alignment = read_rows(chain);
   if (fingerprint_of(alignment) != chain.fingerprint) {
     throw InputError(chain.files.msa.string(), "the alignment changed during the run");
   }

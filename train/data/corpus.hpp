@@ -15,9 +15,10 @@ namespace contactnet {
 /// A chain with its truth. The alignment stays on disk.
 struct Chain {
   ManifestRow files;
-  /// Of the alignment's content.
+  /// Of the alignment's content, after any thinning.
   std::string fingerprint;
   int64_t length = 0;
+  /// If the file has more rows, this many are taken evenly from it.
   int64_t depth = 0;
   NativeContacts native;
   /// The manifest's maps.
@@ -29,6 +30,10 @@ struct Chain {
 
 /// Reads and checks every file that a manifest names, so that a bad one stops a run at its start.
 std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Observer& observer);
+
+/// Adds copies of this share of the chains with only 1 to 24 rows. Without them a model never
+/// learns how little such an alignment tells.
+void add_thinned_copies(std::vector<Chain>& chains, float share, int64_t seed);
 
 /// Throws InputError if the file no longer holds what load_chains saw.
 Alignment reread_alignment(const Chain& chain);

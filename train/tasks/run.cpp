@@ -62,6 +62,7 @@ RunSettings read_run_settings(Config& config, RunSettings defaults) {
   config.read("output", settings.output);
   settings.cache = settings.output / "cache";
   config.read("data.cache", settings.cache);
+  config.read("data.thinned_share", settings.thinned_share, 0, 1);
   config.read("seed", settings.training.seed, 0, very_many);
   read_training_settings(config, "", settings.training, settings.sampling);
   read_map_settings(config, settings);
@@ -79,6 +80,7 @@ Run::Run(const Context& context, ProcessGroup& group, RunSettings settings, Sett
   if (group.rank().index == 0) lock_.emplace(settings_.output, start);
   group.wait();
   train_ = load_chains(settings_.train, context.observer());
+  add_thinned_copies(train_, settings_.thinned_share, settings_.training.seed);
   valid_ = load_chains(settings_.valid, context.observer());
   maps_.emplace(cache_.emplace(settings_.cache), settings_.maps, settings_.refiners);
 

@@ -20,6 +20,7 @@ struct RunSettings {
   std::filesystem::path output;
   TrainingSettings training;
   SamplingSettings sampling;
+  float thinned_share = 0;
   MapShares maps;
   std::vector<std::filesystem::path> refiners;
 };
