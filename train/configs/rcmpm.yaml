@@ -16,7 +16,7 @@ maps:
   refiners: [../../runs/rcmpm_teacher/model.h5]
 
 training:
-  epochs: 18
+  epochs: 24
   batch: 1
   crop: 176
   balanced: true

@@ -19,7 +19,7 @@ maps:
   refiners: [../../runs/rcmpm_teacher/model.h5]
 
 training:
-  epochs: 20
+  epochs: 24
   batch: 1
   crop: 160
   balanced: true
