@@ -93,7 +93,7 @@ class Panel {
   }
 
   std::string caption(std::span<const Contact> pairs, std::string_view name) const {
-    const std::string count = fmt::format("{}{} pairs", name, pairs.size());
+    std::string count = fmt::format("{}{} pairs", name, pairs.size());
     if (native_ == nullptr) return count;
     const Accuracy accuracy = judge_pairs(pairs, *native_, {"any", 1});
     if (accuracy.pairs == 0) return count;
