@@ -17,7 +17,7 @@ add_dependencies(contactnet_programs ${shipped})
 set_property(TARGET ${shipped} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib $ORIGIN/../lib/contactnet)
 
 install(TARGETS contactnet EXPORT contactnet RUNTIME_DEPENDENCY_SET needed LIBRARY DESTINATION lib)
-install(TARGETS ${CONTACTNET_PROGRAM_TARGETS} RUNTIME DESTINATION bin)
+install(TARGETS ${CONTACTNET_PROGRAM_TARGETS} RUNTIME_DEPENDENCY_SET needed RUNTIME DESTINATION bin)
 if(TARGET contactnet_cuda)
   install(TARGETS contactnet_cuda LIBRARY DESTINATION lib)
 endif()

@@ -9,6 +9,7 @@
 #include <contactnet/models/rrqnet.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/models.hpp"
+#include "tests/support/paths.hpp"
 
 namespace contactnet {
 namespace {
@@ -157,6 +158,19 @@ TEST_CASE("refining gives every pair a probability, and heeds each hint", "[devi
   }
   CHECK_THROWS_WITH(refiner.refine(alignment, {.pssm = Tensor::zeros({11, 20})}),
                     ContainsSubstring("PSSM must be [12, 20]"));
+}
+
+TEST_CASE("the shipped weights rank the example's refined map first, and its mirror image last") {
+  const Target ras = read_target({test::source_path("data/example/ras.a2m"),
+                                  {test::source_path("data/example/ras.freecontact")}});
+  ContactMap mirrored{.length = 161};
+  for (const auto& [i, j, score] : ras.maps[0].contacts) {
+    mirrored.contacts.push_back({160 - j, 160 - i, score});
+  }
+  const ContactMap refined = Refiner(on_cpu).refine(ras).refined;
+  const ScoreResult result =
+      Scorer(on_cpu).score(ras.alignment, std::vector{ras.maps[0], mirrored, refined});
+  CHECK(ranking(result) == std::vector<size_t>{2, 0, 1});
 }
 
 TEST_CASE("a lone sequence of any length can be refined") {
