@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -99,6 +100,13 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
     std::error_code ignored;
     fs::remove(temporary, ignored);
     throw;
+  }
+}
+
+void remove_unfinished_files(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const fs::path& path = entry.path();
+    if (fnmatch(".*.????????.partial", path.filename().c_str(), 0) == 0) fs::remove(path);
   }
 }
 

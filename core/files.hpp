@@ -36,6 +36,10 @@ void check_output_path(const std::filesystem::path& path,
 void replace_file(const std::filesystem::path& path,
                   const std::function<void(const std::filesystem::path&)>& write);
 
+/// Removes the temporary files that a killed replace_file left in a folder which no process is
+/// writing to.
+void remove_unfinished_files(const std::filesystem::path& folder);
+
 /// Writes a file whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 void write_file(const std::filesystem::path& path, std::string_view header, std::string_view body);

@@ -58,16 +58,8 @@ int choose_gpu(std::optional<int> named, int turn) {
   return named.value_or(turn % count);
 }
 
-std::filesystem::path cuda_module_path() {
-  Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&cuda_module_path), &library) == 0) {
-    throw Error("cannot tell where libcontactnet is");
-  }
-  return std::filesystem::path(library.dli_fname).replace_filename("libcontactnet_cuda.so");
-}
-
 std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
-  const std::filesystem::path path = cuda_module_path();
+  const std::filesystem::path path = library_folder() / "libcontactnet_cuda.so";
   if (!std::filesystem::exists(path)) {
     throw Error("this build has no CUDA back end; rebuild where nvcc and cuDNN 9 can be found");
   }

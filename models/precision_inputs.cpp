@@ -43,6 +43,10 @@ Tensor residue_summary(const Tensor& diagonal) {
 
 }  // namespace
 
+bool reads_precision(const Graph& graph) {
+  return graph.has_input("precision") || graph.has_input("couplings");
+}
+
 NodeId add_precision_digest(Graph& graph, NodeId shortcut, int64_t width) {
   const NodeId couplings = graph.add_input("couplings", precision_channels);
   const NodeId pairs = graph.add_input("precision_pairs", pair_channels);

@@ -12,6 +12,8 @@ namespace contactnet {
 
 inline constexpr int64_t precision_channels = int64_t{state_count} * state_count;
 
+bool reads_precision(const Graph& graph);
+
 /// Adds "couplings" and "precision_pairs", and returns their sum in `width` channels, together with
 /// `shortcut`.
 NodeId add_precision_digest(Graph& graph, NodeId shortcut, int64_t width);

@@ -118,7 +118,7 @@ NamedTensors rcmpm_inputs(const Context& context, const Model& model, const Alig
                        features.couplings(CouplingMethod::mi_apc), features.potential());
   inputs.merge(hints.rough ? rough_inputs(*hints.rough) : rough_inputs(map_from_matrix(plmdca)));
   // Last, so that the largest input is not held while the others are computed.
-  if (model.network.has_input("couplings")) {
+  if (reads_precision(model.network)) {
     inputs.merge(precision_inputs(context, model.network, features.precision()));
   }
   return inputs;

@@ -48,7 +48,7 @@ struct RefinementHints {
 };
 
 /// Computes every input of `model.network`. It needs the features plmdca and pair_statistics, and
-/// precision too if the network has the input "couplings".
+/// precision too if the network reads_precision().
 NamedTensors rcmpm_inputs(const Context& context, const Model& model, const Alignment& alignment,
                           AlignmentFeatures& features, const RefinementHints& hints = {});
 

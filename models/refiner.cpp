@@ -8,6 +8,7 @@
 #include <contactnet/core/version.hpp>
 #include <contactnet/layers/checks.hpp>
 #include <contactnet/models/inference/engine.hpp>
+#include <contactnet/models/precision_inputs.hpp>
 
 namespace contactnet {
 namespace {
@@ -32,7 +33,7 @@ void check_hints(const RefinementHints& hints, const Query& query) {
 
 int64_t feature_bytes(const Graph& network, const Alignment& alignment) {
   const int64_t precision =
-      network.has_input("couplings") ? peak_bytes(Feature::precision, alignment) : 0;
+      reads_precision(network) ? peak_bytes(Feature::precision, alignment) : 0;
   return std::max({precision, peak_bytes(Feature::plmdca, alignment),
                    peak_bytes(Feature::pair_statistics, alignment)});
 }
@@ -100,8 +101,9 @@ std::string Refiner::fingerprint() const {
 void write_refined_map(const RefineResult& result, const std::filesystem::path& path) {
   std::vector<std::string> remarks{fmt::format("RCMPM, contactnet {}", version()),
                                    result.run.evidence()};
-  if (const std::string caution = result.run.caution(); !caution.empty())
+  if (const std::string caution = result.run.caution(); !caution.empty()) {
     remarks.push_back(caution);
+  }
   write_contact_map(result.refined, path, remarks);
 }
 

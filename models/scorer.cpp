@@ -31,11 +31,6 @@ std::vector<MapScore> candidates_of(std::span<const ContactMap> maps, const Quer
   return scores;
 }
 
-float pair_mean(const Tensor& output, int64_t i, int64_t j) {
-  const int64_t length = output.dim(1);
-  return (output.data()[i * length + j] + output.data()[j * length + i]) / 2;
-}
-
 void estimate_recall(const Tensor& probabilities, double expected_correct, MapScore& map) {
   const int64_t length = probabilities.dim(1);
   const Tensor is_candidate = candidate_input(map.contacts, length);
@@ -44,7 +39,7 @@ void estimate_recall(const Tensor& probabilities, double expected_correct, MapSc
   for (int i = 0; i < length; ++i) {
     for (int j = i + min_separation; j < length; ++j) {
       if (is_candidate.data()[i * length + j] != 0) continue;
-      const Contact pair{i, j, pair_mean(probabilities, i, j)};
+      const Contact pair{i, j, pair_confidence(probabilities, {i, j})};
       expected_contacts += pair.score;
       if (is_accepted(pair)) likely.contacts.push_back(pair);
     }
@@ -59,7 +54,7 @@ void judge(const NamedTensors& outputs, const ScoreOptions& options, MapScore& m
   double expected_correct = 0;
   double accepted = 0;
   for (Contact& pair : map.contacts) {
-    pair.score = pair_mean(confidence, pair.i, pair.j);
+    pair.score = pair_confidence(confidence, pair);
     expected_correct += pair.score;
     accepted += is_accepted(pair) ? 1 : 0;
   }

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include <contactnet/core/error.hpp>
+#include <contactnet/core/files.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;
@@ -49,6 +50,7 @@ RunFolderLock::RunFolderLock(const fs::path& folder, RunStart start) {
     close(descriptor_);
     throw InputError(folder.string(), "another process is training in this folder");
   }
+  remove_unfinished_files(folder);
 }
 
 RunFolderLock::~RunFolderLock() {

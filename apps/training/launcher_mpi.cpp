@@ -3,7 +3,9 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
+#include <thread>
 
 #include "apps/training/launcher.hpp"
 
@@ -72,7 +74,11 @@ Launch::Launch() {
 
 void Launch::finish(int exit_code) {
   if (!has_launcher()) return;
-  if (exit_code != 0) MPI_Abort(MPI_COMM_WORLD, exit_code);
+  if (exit_code != 0) {
+    // The launcher drops the output that it has not yet forwarded, which says what went wrong.
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    MPI_Abort(MPI_COMM_WORLD, exit_code);
+  }
   group_.reset();
   MPI_Finalize();
 }

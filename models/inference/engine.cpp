@@ -7,8 +7,8 @@
 
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/layers/checks.hpp>
-#include <contactnet/models/inference/fingerprint.hpp>
 #include <contactnet/models/precision_inputs.hpp>
+#include <contactnet/models/storage/fingerprint.hpp>
 #include <contactnet/models/storage/stored_graph.hpp>
 
 namespace contactnet {
@@ -52,9 +52,8 @@ std::string Engine::fingerprint() const {
 
 int64_t Engine::require_room(int64_t length, int64_t feature_bytes, int64_t held_bytes) const {
   // The precision matrix is the one large input, and is briefly held twice.
-  const bool reads_precision =
-      model_.network.has_input("precision") || model_.network.has_input("couplings");
-  const int64_t input = reads_precision ? precision_channels * size_of(DType::float32) : 0;
+  const int64_t input =
+      reads_precision(model_.network) ? precision_channels * size_of(DType::float32) : 0;
   const int64_t per_pair = input + std::max(input, plan_.peak_channels() * size_of(type_));
   const int64_t in_use = std::max(feature_bytes, per_pair * length * length);
   // Memory keeps some freed blocks besides.

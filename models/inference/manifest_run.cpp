@@ -15,7 +15,7 @@
 #include <contactnet/core/files.hpp>
 #include <contactnet/core/version.hpp>
 #include <contactnet/data/text_output.hpp>
-#include <contactnet/models/inference/fingerprint.hpp>
+#include <contactnet/models/storage/fingerprint.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;

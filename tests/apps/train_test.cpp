@@ -33,12 +33,13 @@ TEST_CASE("twenty kills at random moments change nothing in the trained model") 
   Random random{3};
   for (int kill = 0; kill < 20; ++kill) {
     const float delay = random.uniform(0.02F, 0.2F) * whole.count();
-    const test::Outcome outcome =
-        run_command(folder.path(), fmt::format("timeout --foreground -s KILL {} {}", delay, command));
+    const test::Outcome outcome = run_command(
+        folder.path(), fmt::format("timeout --foreground -s KILL {} {}", delay, command));
     CHECK_THAT(outcome.err, !ContainsSubstring("error:"));
   }
   REQUIRE(run_command(folder.path(), command).exit_code == 0);
   CHECK(read_file(folder.path() / "run/model.h5") == read_file(folder.path() / "whole/model.h5"));
+  CHECK(run_command(folder.path(), "ls -A run").out == "checkpoint.h5\nmetrics.tsv\nmodel.h5\n");
 }
 
 TEST_CASE("SIGTERM saves a checkpoint and ends the run") {

@@ -2,17 +2,13 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/layers/plan.hpp>
-#include <contactnet/models/inference/fingerprint.hpp>
 #include <contactnet/models/precision_inputs.hpp>
 #include <contactnet/models/rcmpm.hpp>
+#include <contactnet/models/storage/fingerprint.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/examples.hpp>
 
 namespace contactnet {
-
-bool reads_precision(const Graph& graph) {
-  return graph.has_input("precision") || graph.has_input("couplings");
-}
 
 NamedTensors cached_precision_inputs(Memory& memory, const FeatureCache& cache, const Chain& chain,
                                      const Graph& graph, int64_t first, int64_t size) {

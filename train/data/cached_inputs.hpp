@@ -9,8 +9,6 @@
 
 namespace contactnet {
 
-bool reads_precision(const Graph& graph);
-
 /// precision_inputs() for residues first..first + size; nothing if the graph reads none of them.
 NamedTensors cached_precision_inputs(Memory& memory, const FeatureCache& cache, const Chain& chain,
                                      const Graph& graph, int64_t first, int64_t size);

@@ -7,7 +7,7 @@
 
 #include <contactnet/core/random.hpp>
 #include <contactnet/data/profile.hpp>
-#include <contactnet/models/inference/fingerprint.hpp>
+#include <contactnet/models/storage/fingerprint.hpp>
 
 namespace contactnet {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <contactnet/data/evaluation.hpp>
 #include <contactnet/data/statistics.hpp>
 #include <contactnet/layers/plan.hpp>
 #include <contactnet/models/rrqnet.hpp>
+#include <contactnet/models/scorer.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/examples.hpp>
 #include <contactnet/train/tasks/chain_task.hpp>
@@ -29,7 +29,7 @@ Verdict judge(const std::vector<Contact>& pairs, const Tensor& confidence,
     if (label == PairLabel::unknown) continue;
     const float value = pair_confidence(confidence, pair);
     sums.loss += surprise(value, label == PairLabel::contact);
-    sums.score += value > 0.5F ? 1 : 0;
+    sums.score += is_accepted({.score = value}) ? 1 : 0;
     sums.precision += label == PairLabel::contact ? 1 : 0;
     ++count;
   }

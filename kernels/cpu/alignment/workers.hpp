@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include <contactnet/core/observer.hpp>
-#include <contactnet/kernels/cpu/network/workers.hpp>
 #include <contactnet/kernels/cpu/parallel.hpp>
+#include <contactnet/kernels/cpu/workers.hpp>
 
 namespace contactnet::cpu::alignment {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <contactnet/kernels/cpu/network/workers.hpp>
+#include <contactnet/kernels/cpu/workers.hpp>
 #include <contactnet/kernels/network.hpp>
 
 namespace contactnet::cpu {

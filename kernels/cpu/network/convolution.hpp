@@ -1,6 +1,6 @@
 #pragma once
 
-#include <contactnet/kernels/cpu/network/workers.hpp>
+#include <contactnet/kernels/cpu/workers.hpp>
 #include <contactnet/kernels/network.hpp>
 
 namespace contactnet::cpu {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include <contactnet/kernels/cpu/network/workers.hpp>
 #include <contactnet/kernels/cpu/simd_targets.hpp>
+#include <contactnet/kernels/cpu/workers.hpp>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "contactnet/kernels/cpu/network/product.cpp"

@@ -6,7 +6,7 @@
 
 namespace contactnet::cpu {
 
-/// What a network kernel runs with.
+/// What a kernel runs with.
 struct Workers {
   Memory& memory;
   int threads;
