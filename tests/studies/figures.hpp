@@ -14,7 +14,7 @@ namespace contactnet::study {
 
 /// "figure (low to high)", where `figure` maps a sample of the targets to a number.
 template <typename Target, typename Figure>
-std::string with_interval(const std::vector<const Target*>& targets, Figure figure) {
+std::string with_interval(const std::vector<const Target*>& targets, const Figure& figure) {
   if (targets.empty()) return "";
   Random random{1};
   std::vector<double> values;
