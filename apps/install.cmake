@@ -22,6 +22,8 @@ if(TARGET contactnet_cuda)
   install(TARGETS contactnet_cuda LIBRARY DESTINATION lib)
 endif()
 if(CONTACTNET_ENVIRONMENT)
+  # The compiler adds this folder too, but after padding that hides it from the search below.
+  set_property(TARGET ${shipped} APPEND PROPERTY BUILD_RPATH ${CONTACTNET_ENVIRONMENT}/lib)
   install(CODE "if(POLICY CMP0207)\ncmake_policy(SET CMP0207 NEW)\nendif()")
   # The system's own libraries and NVIDIA's are not ours to copy.
   string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" inside_environment ${CONTACTNET_ENVIRONMENT})
