@@ -79,7 +79,8 @@ Figure per_target(Part part, Statistic statistic) {
   };
 }
 
-/// The contacts among the first residues of the next chain that is as long, or else of the next.
+/// The contacts of the next chain that is as long, or else of the next, from its first resolved
+/// residue.
 ContactMap decoy_for(const std::vector<Chain>& chains, size_t index) {
   const Chain* other = &chains[(index + 1) % chains.size()];
   for (size_t step = chains.size() - 1; step > 0; --step) {
@@ -88,12 +89,13 @@ ContactMap decoy_for(const std::vector<Chain>& chains, size_t index) {
       other = &chain;
   }
   ContactMap map{.length = chains[index].length};
-  for (int j = 0; j < std::min(map.length, other->length); ++j) {
-    for (int i = 0; i < j; ++i) {
-      if (other->native.label(i, j) != PairLabel::contact) continue;
-      map.contacts.push_back(
-          {i, j,
-           other->native.distances.empty() ? 1 : -other->native.distances[i * other->length + j]});
+  const NativeContacts& native = other->native;
+  const int first = native.mapping.segments.empty() ? 0 : native.mapping.segments.front().first;
+  for (int j = first; j < std::min(first + map.length, other->length); ++j) {
+    for (int i = first; i < j; ++i) {
+      if (native.label(i, j) != PairLabel::contact) continue;
+      const float score = native.distances.empty() ? 1 : -native.distances[i * other->length + j];
+      map.contacts.push_back({i - first, j - first, score});
     }
   }
   return map;
