@@ -74,6 +74,23 @@ TEST_CASE("a trained RCMPM finds the contacts of a chain that it has not seen", 
       {"maps.refiners=" + file.string(), "output=" + (folder.path() / "second").string()})));
 }
 
+TEST_CASE("a run can start from a model with the same layers, and take thinned copies") {
+  const test::ScratchFolder folder;
+  const Context context = test::cpu_context();
+  const fs::path config = test::write_training_run(folder, test::tiny_compact_rrqnet);
+  const fs::path first = run_rrqnet(context, config, {"training.epochs=10"});
+  const auto run_from_first = [&](const char* name, const std::string& setting) {
+    return run_rrqnet(
+        context, config,
+        {"start_from=" + first.string(), "output=" + (folder.path() / name).string(), setting});
+  };
+  CHECK(training_losses(run_from_first("second", "seed=2").parent_path())[0] <
+        0.7 * training_losses(first.parent_path())[0]);
+  CHECK(fs::exists(run_from_first("thinned", "data.thinned_share=1")));
+  CHECK_THROWS_WITH(run_from_first("wider", "model.width=13"),
+                    ContainsSubstring("its layers are not"));
+}
+
 TEST_CASE("a run that is stopped and resumed ends with the same bytes") {
   const test::ScratchFolder folder;
   const fs::path config = test::write_training_run(folder, test::tiny_paper_rrqnet);

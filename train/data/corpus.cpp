@@ -71,12 +71,14 @@ std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Obse
   return chains;
 }
 
-void add_thinned_copies(std::vector<Chain>& chains, float share, int64_t seed) {
+void add_thinned_copies(std::vector<Chain>& chains, float share, int most_rows, int64_t seed) {
   Random random{seed};
   for (size_t index = 0, count = chains.size(); index < count; ++index) {
     if (!random.chance(share)) continue;
     Chain copy = chains[index];
-    copy.depth = std::min(copy.depth, static_cast<int64_t>(std::pow(25.0F, random.uniform())));
+    copy.depth = std::min(copy.depth, static_cast<int64_t>(std::pow(
+                                          static_cast<float>(most_rows + 1), random.uniform())));
+    copy.original = index;
     copy.fingerprint = fingerprint_of(read_rows(copy));
     chains.push_back(std::move(copy));
   }

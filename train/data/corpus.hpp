@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,14 +27,16 @@ struct Chain {
   /// Observed states, [L, 3], if the manifest has them.
   Tensor secondary_structure;
   Tensor accessibility;
+  /// For a thinned copy, the position of the whole chain in the same list.
+  std::optional<size_t> original;
 };
 
 /// Reads and checks every file that a manifest names, so that a bad one stops a run at its start.
 std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Observer& observer);
 
-/// Adds copies of this share of the chains with only 1 to 24 rows. Without them a model never
+/// Adds copies of this share of the chains with 1 to `most_rows` rows. Without them a model never
 /// learns how little such an alignment tells.
-void add_thinned_copies(std::vector<Chain>& chains, float share, int64_t seed);
+void add_thinned_copies(std::vector<Chain>& chains, float share, int most_rows, int64_t seed);
 
 /// Throws InputError if the file no longer holds what load_chains saw.
 Alignment reread_alignment(const Chain& chain);

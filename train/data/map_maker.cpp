@@ -48,8 +48,10 @@ ContactMap MapMaker::make(const Chain& chain, const std::vector<Chain>& others,
                                      shares_.refined + shares_.simulated + shares_.decoy);
   const auto drawn = [&](float share) { return (draw -= share) < 0; };
   if (drawn(shares_.couplings)) return map_from_matrix(noisy_couplings(chain, random));
-  if (drawn(shares_.refined)) return map_from_matrix(refined_scores(chain, decoy, random));
-  if (drawn(shares_.simulated)) return map_from_matrix(simulated_scores(chain, decoy, random));
+  // Other predictors often had a deeper alignment than the user has.
+  const Chain& whole = chain.original ? others.at(*chain.original) : chain;
+  if (drawn(shares_.refined)) return map_from_matrix(refined_scores(whole, decoy, random));
+  if (drawn(shares_.simulated)) return map_from_matrix(simulated_scores(whole, decoy, random));
   if (drawn(shares_.decoy)) {
     const Tensor scores = decoy_scores(decoy.native, chain.length, random);
     add_smooth_noise(scores, 1, random.uniform(0.01F, 0.2F), random);

@@ -37,7 +37,8 @@ class MapMaker {
 
   const std::vector<CachedFeature>& refinements() const { return refinements_; }
 
-  /// A map of `chain`, with scores on any scale. Decoys come from `others`. Thread-safe.
+  /// A map of `chain`, with scores on any scale. `others` is its list, which supplies decoys.
+  /// Thread-safe.
   ContactMap make(const Chain& chain, const std::vector<Chain>& others, Random& random) const;
 
  private:

@@ -29,7 +29,8 @@ double map_loss(const ContactMap& map, const NativeContacts& native) {
 class RcmpmTask final : public ChainTask {
  public:
   RcmpmTask(const Context& context, const Run& run, const RcmpmSettings& model, Graph properties)
-      : ChainTask(run, run.settings().sampling, build_rcmpm(model)),
+      : ChainTask(run, run.settings().sampling,
+                  with_starting_weights(build_rcmpm(model), run.settings())),
         has_distances_(model.distance_head),
         property_network_(std::move(properties)) {
     for (const std::vector<Chain>* chains : {&run.train(), &run.valid()}) {

@@ -40,7 +40,8 @@ Verdict judge(const std::vector<Contact>& pairs, const Tensor& confidence,
 class RrqnetTask final : public ChainTask {
  public:
   RrqnetTask(const Run& run, const RrqnetSettings& model, int maps_per_chain)
-      : ChainTask(run, run.settings().sampling, build_rrqnet(model)),
+      : ChainTask(run, run.settings().sampling,
+                  with_starting_weights(build_rrqnet(model), run.settings())),
         has_heads_(model.design == RrqnetDesign::compact),
         maps_per_chain_(maps_per_chain) {}
 

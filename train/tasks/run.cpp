@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
+
+#include <contactnet/models/model.hpp>
 
 namespace contactnet {
 namespace {
@@ -63,11 +66,29 @@ RunSettings read_run_settings(Config& config, RunSettings defaults) {
   settings.cache = settings.output / "cache";
   config.read("data.cache", settings.cache);
   config.read("data.thinned_share", settings.thinned_share, 0, 1);
+  config.read("data.thinned_rows", settings.thinned_rows, 1, 100'000);
+  config.read("start_from", settings.start_from);
   config.read("seed", settings.training.seed, 0, very_many);
   read_training_settings(config, "", settings.training, settings.sampling);
   read_map_settings(config, settings);
   config.finish({"data.train", "data.valid", "output"});
   return settings;
+}
+
+Graph with_starting_weights(Graph graph, const RunSettings& settings) {
+  if (settings.start_from.empty()) return graph;
+  const Graph earlier = load_model(settings.start_from).network;
+  const auto same_layer = [](const Node& a, const Node& b) {
+    return a.name == b.name &&
+           (!a.layer || (b.layer && a.layer->settings() == b.layer->settings()));
+  };
+  if (!std::ranges::equal(graph.nodes(), earlier.nodes(), same_layer)) {
+    throw InputError(settings.start_from.string(),
+                     "its layers are not those that the config's model keys describe");
+  }
+  for (NodeId id = 0; id < std::ssize(graph.nodes()); ++id)
+    graph.set_weights(id, earlier.nodes()[id].weights);
+  return graph;
 }
 
 Run::Run(const Context& context, ProcessGroup& group, RunSettings settings, SettingValues identity,
@@ -80,7 +101,8 @@ Run::Run(const Context& context, ProcessGroup& group, RunSettings settings, Sett
   if (group.rank().index == 0) lock_.emplace(settings_.output, start);
   group.wait();
   train_ = load_chains(settings_.train, context.observer());
-  add_thinned_copies(train_, settings_.thinned_share, settings_.training.seed);
+  add_thinned_copies(train_, settings_.thinned_share, settings_.thinned_rows,
+                     settings_.training.seed);
   valid_ = load_chains(settings_.valid, context.observer());
   maps_.emplace(cache_.emplace(settings_.cache), settings_.maps, settings_.refiners);
 

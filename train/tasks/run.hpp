@@ -18,9 +18,12 @@ struct RunSettings {
   std::filesystem::path valid;
   std::filesystem::path cache;
   std::filesystem::path output;
+  /// A model whose weights the run starts from, if any.
+  std::filesystem::path start_from;
   TrainingSettings training;
   SamplingSettings sampling;
   float thinned_share = 0;
+  int thinned_rows = 24;
   MapShares maps;
   std::vector<std::filesystem::path> refiners;
 };
@@ -35,6 +38,9 @@ void read_kernel(Config& config, const std::string& prefix, int& kernel,
 
 /// Reads the common keys over `defaults`. Call it last: it refuses the keys that remain.
 RunSettings read_run_settings(Config& config, RunSettings defaults);
+
+/// `graph` with the weights of the settings' start_from model, which must have the same layers.
+Graph with_starting_weights(Graph graph, const RunSettings& settings);
 
 /// A training run: its claimed folder, its chains and their cached features.
 class Run {
