@@ -1,4 +1,4 @@
-# The shipped RCMPM weights. Train rcmpm_teacher.yaml first.
+# The main run for the shipped weights; rcmpm_tuned.yaml follows it.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
@@ -13,7 +13,7 @@ model:
   distance_head: true
 
 maps:
-  refiners: [../../runs/rcmpm_teacher/model.h5]
+  refiners: [../../models/weights/rcmpm_teacher.h5]
 
 training:
   epochs: 24

@@ -19,7 +19,7 @@ maps:
   plmdca: 0.25
   couplings: 0.1
   refined: 0.45
-  refiners: [../../runs/rcmpm_teacher/model.h5]
+  refiners: [../../models/weights/rcmpm_teacher.h5]
 
 training:
   epochs: 1

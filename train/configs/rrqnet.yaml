@@ -1,4 +1,4 @@
-# The shipped rrQNet weights. Train rcmpm_teacher.yaml first.
+# The main run for the shipped weights; rrqnet_tuned.yaml follows it.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
@@ -16,7 +16,7 @@ model:
 
 maps:
   per_chain: 2
-  refiners: [../../runs/rcmpm_teacher/model.h5]
+  refiners: [../../models/weights/rcmpm_teacher.h5]
 
 training:
   epochs: 24

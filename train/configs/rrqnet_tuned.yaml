@@ -20,7 +20,7 @@ model:
 maps:
   refined: 0.55
   per_chain: 2
-  refiners: [../../runs/rcmpm_teacher/model.h5]
+  refiners: [../../models/weights/rcmpm_teacher.h5]
 
 training:
   epochs: 1
