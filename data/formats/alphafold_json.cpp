@@ -2,9 +2,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include <contactnet/data/formats/contact_matrix.hpp>
+#include <contactnet/data/formats/json.hpp>
 #include <contactnet/data/formats/residues.hpp>
 
 namespace contactnet {
@@ -20,7 +20,7 @@ struct Prediction {
 Prediction parse_prediction(const Text& text) {
   Prediction prediction;
   try {
-    const nlohmann::json document = nlohmann::json::parse(text.rest());
+    const nlohmann::json document = parse_bounded_json(text.rest());
     if (!document.contains("contact_probs")) {
       text.fail(
           "this JSON has no contact_probs; AlphaFold 3 puts them in its full_data or "

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/alignment.hpp>
+#include <contactnet/data/formats/json.hpp>
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pointwise.hpp>
@@ -261,7 +261,7 @@ Model import_keras(const fs::path& folder) {
   Importer importer(read_keras_weights(folder / "modelw.h5"));
   try {
     return {.kind = ModelKind::rrqnet,
-            .network = importer.import(json::parse(text, limit_depth)),
+            .network = importer.import(parse_bounded_json(text, limit_depth)),
             .notes = {{"source", "Keras"}}};
   } catch (const json::exception& error) {
     throw InputError(description.string(), fmt::format("not a Keras 2 model: {}", error.what()));

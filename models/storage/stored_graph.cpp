@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
+#include <contactnet/data/formats/json.hpp>
 
 #include <contactnet/layers/checks.hpp>
 
@@ -63,7 +63,7 @@ void store_graph(const Graph& graph, const std::string& name, ArchiveContents& c
 }
 
 Graph stored_graph(const ArchiveContents& contents, const std::string& name) try {
-  const json description = json::parse(entry(contents.texts, name));
+  const json description = parse_bounded_json(entry(contents.texts, name));
   Graph graph;
   for (const json& node : description.at("nodes")) {
     const NodeId id = add_node(graph, node);

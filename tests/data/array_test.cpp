@@ -172,6 +172,7 @@ TEST_CASE("AlphaFold 3's tokens are gathered into one chain's residues") {
   CHECK_REFUSED(best_pair(text, {.query = Query::of_length(5)}), "\"B\" (3 residues)");
   CHECK_REFUSED(best_pair(text.substr(0, 150)), "cannot read the JSON");
   CHECK_REFUSED(best_pair(R"({"pae": []})"), "no contact_probs");
+  CHECK_REFUSED(best_pair(R"({"contact_probs": [[1]], "token_res_ids": [1e100]})"), "too large");
 }
 
 }  // namespace contactnet
