@@ -19,12 +19,12 @@ namespace {
 
 ContactMap map_from_structure(const Structure& structure, const MapOptions& options,
                               const FileObserver& observer) {
-  std::span<const Chain> chains = chains_named(structure, options.chain, observer);
+  std::span<const StructureChain> chains = chains_named(structure, options.chain, observer);
   std::string sequence = options.query.sequence;
   if (sequence.empty()) {
-    const auto fitting = std::ranges::find(chains, options.query.length, [](const Chain& chain) {
-      return std::ssize(own_sequence(chain));
-    });
+    const auto fitting = std::ranges::find(
+        chains, options.query.length,
+        [](const StructureChain& chain) { return std::ssize(own_sequence(chain)); });
     chains = {fitting == chains.end() ? chains.begin() : fitting, 1};
     sequence = own_sequence(chains[0]);
   }

@@ -61,7 +61,7 @@ std::pair<int, int> register_support(const ContactMap& map, const NativeContacts
   return {contacts_after_shift(top, native, 0), elsewhere};
 }
 
-ChainMatch match_by_trusted_numbers(const Chain& chain, int64_t length) {
+ChainMatch match_by_trusted_numbers(const StructureChain& chain, int64_t length) {
   ChainMatch match{&chain, std::vector<int>(length, -1)};
   for (int index = std::ssize(chain.residues) - 1; index >= 0; --index) {
     const int number = chain.residues[index].number;
@@ -72,11 +72,11 @@ ChainMatch match_by_trusted_numbers(const Chain& chain, int64_t length) {
 
 /// Without letters, equal lengths are good evidence, and stand unless the pairs speak clearly
 /// against them. Residue numbers are poor evidence, and stand only if the pairs speak for them.
-NativeContacts place_without_sequence(std::span<const Chain> chains, const ContactMap& map,
+NativeContacts place_without_sequence(std::span<const StructureChain> chains, const ContactMap& map,
                                       const FileObserver& observer) {
   if (map.length > max_length) observer.fail(too_long(map.length));
   const auto clearly_more = [](int a, int b) { return a >= b + 5 && a >= 1.25 * b; };
-  for (const Chain& chain : chains) {
+  for (const StructureChain& chain : chains) {
     for (const std::string& sequence : {own_sequence(chain), chain.sequence()}) {
       if (std::ssize(sequence) != map.length) continue;
       const ChainMatch match = match_chains({&chain, 1}, sequence, observer);
@@ -93,7 +93,7 @@ NativeContacts place_without_sequence(std::span<const Chain> chains, const Conta
       return native;
     }
   }
-  for (const Chain& chain : chains) {
+  for (const StructureChain& chain : chains) {
     const ChainMatch match = match_by_trusted_numbers(chain, map.length);
     NativeContacts native = native_of(match, std::string(map.length, 'X'));
     const auto [here, elsewhere] = register_support(map, native);
@@ -123,7 +123,7 @@ NativeContacts read_truth(const std::filesystem::path& path, const Query& query,
     return native_from_list(parse_contact_map(bytes, name, list_options), observer);
   }
   const Structure structure = parse_structure(bytes, name);
-  const std::span<const Chain> chains = chains_named(structure, options.chain, observer);
+  const std::span<const StructureChain> chains = chains_named(structure, options.chain, observer);
   if (query.sequence.empty()) {
     if (map != nullptr) return place_without_sequence(chains, *map, observer);
     observer.fail(fmt::format("a structure is placed by its sequence; {}", ask_for_sequence));

@@ -29,7 +29,7 @@ struct Residue {
   std::string label() const;
 };
 
-struct Chain {
+struct StructureChain {
   /// The author's; may be empty.
   std::string id;
   /// In the order of the file.
@@ -45,7 +45,7 @@ struct Structure {
   std::string format;
   int64_t models = 0;
   /// At least one.
-  std::vector<Chain> chains;
+  std::vector<StructureChain> chains;
 };
 
 /// Reads PDB or mmCIF. `name` stands for the file in messages. Throws InputError.

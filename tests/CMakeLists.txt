@@ -17,7 +17,8 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps gpu)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE contactnet_test_support)
     add_test(NAME ${folder} COMMAND test_${folder})
-    set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 4)
+    set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 4
+      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
   endif()
 endforeach()
 

@@ -51,7 +51,7 @@ Json describe(const ContactMap& map) {
 
 Json describe(const Structure& structure) {
   Json chains;
-  for (const Chain& chain : structure.chains) {
+  for (const StructureChain& chain : structure.chains) {
     chains.push_back(
         {{"id", chain.id},
          {"residues", chain.residues.size()},

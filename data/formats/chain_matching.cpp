@@ -15,7 +15,7 @@ namespace {
 /// Bonded C-alpha atoms are 3.8 angstroms apart.
 constexpr float longest_bond = 4.3F;
 
-bool is_break_before(const Chain& chain, size_t index) {
+bool is_break_before(const StructureChain& chain, size_t index) {
   return index > 0 &&
          distance(chain.residues[index - 1].alpha, chain.residues[index].alpha) > longest_bond;
 }
@@ -70,7 +70,7 @@ struct Candidate {
   }
 };
 
-Candidate align_chain(const Chain& chain, std::string_view query) {
+Candidate align_chain(const StructureChain& chain, std::string_view query) {
   std::vector<bool> breaks(chain.residues.size());
   for (size_t index = 0; index < breaks.size(); ++index)
     breaks[index] = is_break_before(chain, index);
@@ -104,24 +104,24 @@ std::vector<MatchedSegment> segments_of(const ChainMatch& match) {
 
 }  // namespace
 
-std::span<const Chain> chains_named(const Structure& structure, const std::string& id,
-                                    const FileObserver& observer) {
+std::span<const StructureChain> chains_named(const Structure& structure, const std::string& id,
+                                             const FileObserver& observer) {
   if (id.empty()) return structure.chains;
-  const auto chain = std::ranges::find(structure.chains, id, &Chain::id);
+  const auto chain = std::ranges::find(structure.chains, id, &StructureChain::id);
   if (chain != structure.chains.end()) return {chain, 1};
   std::vector<std::string> ids;
   ids.reserve(structure.chains.size());
-  for (const Chain& other : structure.chains) ids.push_back(excerpt(other.id));
+  for (const StructureChain& other : structure.chains) ids.push_back(excerpt(other.id));
   observer.fail(
       fmt::format("there is no protein chain {}, only {}", excerpt(id), fmt::join(ids, ", ")));
 }
 
-ChainMatch match_chains(std::span<const Chain> chains, std::string_view query,
+ChainMatch match_chains(std::span<const StructureChain> chains, std::string_view query,
                         const FileObserver& observer) {
   if (std::ssize(query) > max_length) observer.fail(too_long(std::ssize(query)));
   constexpr size_t longest_chain = 40'000;
   Candidate best;
-  for (const Chain& chain : chains) {
+  for (const StructureChain& chain : chains) {
     if (chain.residues.size() > longest_chain) observer.fail(too_long(std::ssize(chain.residues)));
     Candidate candidate = align_chain(chain, query);
     if (candidate.merit() > best.merit()) best = std::move(candidate);
@@ -140,7 +140,7 @@ ChainMatch match_chains(std::span<const Chain> chains, std::string_view query,
   return best.match;
 }
 
-std::string own_sequence(const Chain& chain) {
+std::string own_sequence(const StructureChain& chain) {
   if (chain.full_sequence.size() >= chain.residues.size()) return chain.full_sequence;
   constexpr int64_t longest_gap = 200;
   std::string sequence;

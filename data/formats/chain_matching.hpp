@@ -13,22 +13,22 @@ namespace contactnet {
 
 /// A chain laid along the query.
 struct ChainMatch {
-  const Chain* chain = nullptr;
+  const StructureChain* chain = nullptr;
   /// For each query position, an index into the chain's residues, or -1.
   std::vector<int> residue_at;
 };
 
 /// The chain with this id, or all of them if it is empty. Throws InputError.
-std::span<const Chain> chains_named(const Structure& structure, const std::string& id,
-                                    const FileObserver& observer);
+std::span<const StructureChain> chains_named(const Structure& structure, const std::string& id,
+                                             const FileObserver& observer);
 
 /// The best of the chains by sequence alignment. Throws InputError if none is related to the query.
-ChainMatch match_chains(std::span<const Chain> chains, std::string_view query,
+ChainMatch match_chains(std::span<const StructureChain> chains, std::string_view query,
                         const FileObserver& observer);
 
 /// The chain's own sequence, for use where there is no query: its full one if the file gives it,
 /// or else its residues with X for those that a break and a jump in the numbers show to be missing.
-std::string own_sequence(const Chain& chain);
+std::string own_sequence(const StructureChain& chain);
 
 /// Labels and distances along the query.
 NativeContacts native_of(const ChainMatch& match, std::string_view query);

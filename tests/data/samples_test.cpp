@@ -51,7 +51,7 @@ void check_contacts(const ContactMap& map, const std::string& facts) {
 
 void check_structure(const Structure& structure, const std::string& facts) {
   CHECK(structure.models == fact(facts, "models="));
-  for (const Chain& chain : structure.chains) {
+  for (const StructureChain& chain : structure.chains) {
     const std::string full =
         chain.full_sequence.empty() ? "" : fmt::format(", seqres={}", chain.full_sequence.size());
     CHECK_THAT(facts,

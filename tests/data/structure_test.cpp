@@ -170,7 +170,7 @@ TEST_CASE("mmCIF is read by the author's chains and numbers") {
     text += fmt::format("_atom_site.{}\n", tag);
   }
   text += "1 C CA . GLY A 1 0 0 0 16 U\n2 C CA . TRP A 2 3.8 0 0 17 U\n";
-  const Chain chain = parse_structure(text, "f").chains.at(0);
+  const StructureChain chain = parse_structure(text, "f").chains.at(0);
   CHECK(chain.id == "U");
   CHECK(chain.sequence() == "GW");
   CHECK(chain.residues[0].label() == "16");
