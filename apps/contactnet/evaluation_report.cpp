@@ -86,8 +86,8 @@ std::string figure(double value) {
 void print_mapping(const ChainMapping& mapping, int64_t length) {
   if (mapping.segments.empty()) return;
   fmt::print(
-      "StructureChain {:?} covers {} of {} residues ({:.0f}%){}.\n", mapping.chain,
-      mapping.resolved, length, 100.0 * mapping.resolved / length,
+      "Chain {:?} covers {} of {} residues ({:.0f}%){}.\n", mapping.chain, mapping.resolved, length,
+      100.0 * mapping.resolved / length,
       mapping.identical == 0 ? "" : fmt::format(", {} of them identical", mapping.identical));
   for (const MatchedSegment& segment : mapping.segments) {
     fmt::print("  query {} to {} = structure {} to {}\n", segment.first + 1, segment.last + 1,
