@@ -110,7 +110,7 @@ std::optional<Residue> amino_acid_of(const gemmi::Residue& residue) {
                  .beta_missing = !beta};
 }
 
-std::string full_sequence_of(const gemmi::Structure& structure, const gemmi::StructureChain& chain,
+std::string full_sequence_of(const gemmi::Structure& structure, const gemmi::Chain& chain,
                              const gemmi::Residue& residue) {
   // A PDB file's entities are named after their chains.
   const bool is_pdb = structure.input_format == gemmi::CoorFormat::Pdb;
@@ -126,7 +126,7 @@ std::string full_sequence_of(const gemmi::Structure& structure, const gemmi::Str
 }
 
 /// A file may list a chain in several parts.
-void add_part(const gemmi::Structure& source, const gemmi::StructureChain& part,
+void add_part(const gemmi::Structure& source, const gemmi::Chain& part,
               std::vector<StructureChain>& chains) {
   auto chain = std::ranges::find(chains, part.name, &StructureChain::id);
   for (const gemmi::Residue& listed : part.residues) {
@@ -164,7 +164,7 @@ Structure parse_structure(std::string_view bytes, const std::string& name) {
   const gemmi::Structure source = parse_with_gemmi(text);
   Structure structure{is_mmcif(text) ? "mmCIF" : "PDB", std::ssize(source.models)};
   if (!source.models.empty()) {
-    for (const gemmi::StructureChain& part : source.models[0].chains)
+    for (const gemmi::Chain& part : source.models[0].chains)
       add_part(source, part, structure.chains);
   }
   if (structure.chains.empty()) text.fail("the structure has no protein chain");
