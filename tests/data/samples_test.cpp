@@ -96,9 +96,9 @@ TEST_CASE("every sample file gives its recorded figures") {
 }
 
 TEST_CASE("real maps have their recorded precision against real structures") {
-  const auto correct = [](const std::string& map, const std::string& native,
-                          const std::string& msa = "") {
-    const std::filesystem::path folder = test::shared_path("formats");
+  const std::filesystem::path folder = test::shared_path("formats");
+  const auto correct = [&](const std::string& map, const std::string& native,
+                           const std::string& msa = "") {
     const ManifestRow target{.msa = msa.empty() ? "" : folder / "alignments" / msa,
                              .native = folder / "structures" / native,
                              .contacts = {folder / "contacts" / map}};
