@@ -10,6 +10,10 @@ target_link_libraries(contactnet_test_support
   PUBLIC contactnet contactnet_warnings Catch2::Catch2WithMain fmt::fmt
     hwy::hwy nlohmann_json::nlohmann_json)
 
+# What the sanitizers report in other projects' libraries.
+set(suppressions ASAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/addresses.supp'
+  LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0)
+
 # One program a folder: test_core, test_kernels, ...
 foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps gpu)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -17,8 +21,7 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps gpu)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE contactnet_test_support)
     add_test(NAME ${folder} COMMAND test_${folder})
-    set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 4
-      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
+    set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 4 ENVIRONMENT "${suppressions}")
   endif()
 endforeach()
 
