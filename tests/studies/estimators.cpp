@@ -4,6 +4,7 @@
 
 #include <contactnet/models/precision_inputs.hpp>
 #include <contactnet/train/data/cached_features.hpp>
+#include <contactnet/train/data/cached_inputs.hpp>
 #include "tests/studies/studies.hpp"
 
 namespace contactnet::study {
@@ -93,8 +94,7 @@ Estimator naive_bayes_estimator(const Benchmark& benchmark, const Benchmark& tra
   std::array<GaussianClass, 2> classes;
   for (const Chain& chain : training.chains) {
     const Tensor precision = training.precision(chain);
-    const ContactMap map =
-        map_from_matrix(training.cache.tensor(chain, cached_couplings(), "plmdca"));
+    const ContactMap map = cached_plmdca_map(training.cache, chain);
     for (const Contact& pair : top_contacts(map, chain.length)) {
       const PairLabel label = chain.native.label(pair.i, pair.j);
       if (label != PairLabel::unknown)

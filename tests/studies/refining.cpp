@@ -43,8 +43,7 @@ void report_refining(const Benchmark& benchmark, const Model& model) {
   std::vector<RefinedTarget> alone;
   std::map<std::string, std::vector<RefinedTarget>> by_method;
   for (const Chain& chain : benchmark.chains) {
-    const Properties properties = predict_properties(
-        context, model.properties, cache.tensor(chain, cached_profile(), "profile"));
+    const Properties properties = cached_properties(context, cache, chain, model.properties);
     const Plan::Shared shared = plan.share(
         cached_precision_inputs(context.memory(), cache, chain, model.network, 0, chain.length));
     const auto add = [&](const ContactMap& rough, std::vector<RefinedTarget>& targets) {
@@ -60,7 +59,7 @@ void report_refining(const Benchmark& benchmark, const Model& model) {
         targets.push_back(
             {benchmark.neff(chain), before, after, after - before, precision(refined, 5)});
     };
-    add(map_from_matrix(cache.tensor(chain, cached_couplings(), "plmdca")), alone);
+    add(cached_plmdca_map(cache, chain), alone);
     // Maps are named TARGET.METHOD.EXTENSION.
     for (size_t map = 0; map < chain.maps.size(); ++map) {
       const std::string name = chain.files.contacts[map].stem().string();

@@ -28,6 +28,15 @@ NamedTensors cached_precision_inputs(Memory& memory, const FeatureCache& cache, 
   return inputs;
 }
 
+ContactMap cached_plmdca_map(const FeatureCache& cache, const Chain& chain) {
+  return map_from_matrix(cache.tensor(chain, cached_couplings(), "plmdca"));
+}
+
+Properties cached_properties(const Context& context, const FeatureCache& cache, const Chain& chain,
+                             const Graph& network) {
+  return predict_properties(context, network, cache.tensor(chain, cached_profile(), "profile"));
+}
+
 NamedTensors cached_rcmpm_inputs(const FeatureCache& cache, const Chain& chain,
                                  const Properties& properties, const ContactMap& rough) {
   NamedTensors inputs = sequence_inputs(cache.tensor(chain, cached_profile(), "pssm"), properties);
@@ -45,11 +54,9 @@ CachedFeature cached_refinement(const FeatureCache& cache,
   if (model.kind != ModelKind::rcmpm)
     throw InputError(model_file.string(), "is not an RCMPM model");
   const auto compute = [&cache, model](const Context& context, const Chain& chain) -> NamedTensors {
-    const Properties properties = predict_properties(
-        context, model.properties, cache.tensor(chain, cached_profile(), "profile"));
+    const Properties properties = cached_properties(context, cache, chain, model.properties);
     NamedTensors inputs =
-        cached_rcmpm_inputs(cache, chain, properties,
-                            map_from_matrix(cache.tensor(chain, cached_couplings(), "plmdca")));
+        cached_rcmpm_inputs(cache, chain, properties, cached_plmdca_map(cache, chain));
     Memory host(make_host_allocator());
     inputs.merge(cached_precision_inputs(host, cache, chain, model.network, 0, chain.length));
     const Tensor contacts = Plan(context, model.network, {"contacts"}).run(inputs).at("contacts");

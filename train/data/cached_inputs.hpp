@@ -13,6 +13,13 @@ namespace contactnet {
 NamedTensors cached_precision_inputs(Memory& memory, const FeatureCache& cache, const Chain& chain,
                                      const Graph& graph, int64_t first, int64_t size);
 
+/// The rough map when none is given.
+ContactMap cached_plmdca_map(const FeatureCache& cache, const Chain& chain);
+
+/// What a property network predicts from the chain's profile.
+Properties cached_properties(const Context& context, const FeatureCache& cache, const Chain& chain,
+                             const Graph& network);
+
 /// RCMPM's other inputs, for the whole chain.
 NamedTensors cached_rcmpm_inputs(const FeatureCache& cache, const Chain& chain,
                                  const Properties& properties, const ContactMap& rough);

@@ -37,6 +37,7 @@ void FeatureCache::fill(const Context& context, const std::vector<Chain>& chains
   for (const Chain& chain : chains) {
     if (missing(&chain)) todo.push_back(&chain);
   }
+  if (todo.empty()) return;
   std::ranges::shuffle(todo, Random{std::random_device()()}.engine());
   const Context quiet({context.device_name(), context.threads()});
   const std::string stage = "computing " + feature.name;

@@ -58,7 +58,7 @@ ContactMap MapMaker::make(const Chain& chain, const std::vector<Chain>& others,
     return map_from_matrix(scores);
   }
   if (drawn(shares_.given) && !chain.maps.empty()) return random.pick(chain.maps);
-  return map_from_matrix(cache_.tensor(chain, cached_couplings(), "plmdca"));
+  return cached_plmdca_map(cache_, chain);
 }
 
 Tensor MapMaker::coupling_scores(const Chain& chain, const std::string& method) const {

@@ -5,6 +5,7 @@
 
 #include <contactnet/models/properties.hpp>
 #include <contactnet/train/data/cached_features.hpp>
+#include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/examples.hpp>
 
 namespace contactnet {
@@ -75,8 +76,7 @@ Metrics PropertyTask::validate(const Context& context, const Graph& graph) const
   Tally structure;
   Tally accessibility;
   for (const Chain& chain : run().valid()) {
-    const Properties predicted = predict_properties(
-        context, graph, run().cache().tensor(chain, cached_profile(), "profile"));
+    const Properties predicted = cached_properties(context, run().cache(), chain, graph);
     structure.add(predicted.secondary_structure, chain.secondary_structure);
     accessibility.add(predicted.accessibility, chain.accessibility);
   }

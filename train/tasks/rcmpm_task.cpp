@@ -35,8 +35,7 @@ class RcmpmTask final : public ChainTask {
         property_network_(std::move(properties)) {
     for (const std::vector<Chain>* chains : {&run.train(), &run.valid()}) {
       for (const Chain& chain : *chains) {
-        properties_[&chain] = predict_properties(
-            context, property_network_, run.cache().tensor(chain, cached_profile(), "profile"));
+        properties_[&chain] = cached_properties(context, run.cache(), chain, property_network_);
       }
     }
   }
@@ -55,8 +54,7 @@ class RcmpmTask final : public ChainTask {
         const Accuracy accuracy = judge_top(map, chain.native, chain.length / divisor, long_range);
         return accuracy.pairs == 0 ? 0 : accuracy.precision();
       };
-      const ContactMap refined =
-          refine(map_from_matrix(run().cache().tensor(chain, cached_couplings(), "plmdca")));
+      const ContactMap refined = refine(cached_plmdca_map(run().cache(), chain));
       losses.push_back(map_loss(refined, chain.native));
       top_fifth.push_back(precision(refined, 5));
       top_all.push_back(precision(refined, 1));
