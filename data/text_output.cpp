@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include <contactnet/core/numbers.hpp>
 
 namespace contactnet {
 
@@ -20,10 +21,7 @@ std::string table_cell(std::string_view text) {
 }
 
 double shortest(float value) {
-  const std::string text = fmt::to_string(value);
-  double result = 0;
-  std::from_chars(text.data(), text.data() + text.size(), result);
-  return result;
+  return *number_from<double>(fmt::to_string(value));
 }
 
 }  // namespace contactnet

@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <charconv>
 #include <filesystem>
 #include <optional>
 #include <string_view>
 
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/core/resources.hpp>
 #include <contactnet/kernels/cuda/module.hpp>
 
@@ -24,10 +24,8 @@ std::optional<int> named_gpu(std::string_view device) {
   if (device == "auto" || device == "cuda") return std::nullopt;
   constexpr std::string_view prefix = "cuda:";
   if (device.starts_with(prefix)) {
-    const char* last = device.data() + device.size();
-    int ordinal = -1;
-    const char* end = std::from_chars(device.data() + prefix.size(), last, ordinal).ptr;
-    if (end == last && ordinal >= 0) return ordinal;
+    const std::optional<int> ordinal = number_from<int>(device.substr(prefix.size()));
+    if (ordinal >= 0) return ordinal;
   }
   throw InputError(fmt::format("unknown device '{}': use auto, cpu, cuda or cuda:N", device));
 }

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
+#include <type_traits>
 
 #include <contactnet/core/error.hpp>
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/models/storage/archive.hpp>
 
 namespace contactnet {
@@ -46,11 +47,12 @@ Checkpoint load_checkpoint(const std::filesystem::path& path) {
   }
   for_each_number(checkpoint.position, [&](const char* name, auto& value) {
     const std::string text = archive.text(name);
-    if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc() ||
-        !(value >= 0)) {
+    const auto stored = number_from<std::remove_reference_t<decltype(value)>>(text);
+    if (!(stored >= 0)) {
       throw InputError(path.string(),
                        fmt::format("the checkpoint's {} cannot be '{}'", name, text));
     }
+    value = *stored;
   });
   return checkpoint;
 }

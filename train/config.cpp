@@ -5,11 +5,11 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <charconv>
 #include <type_traits>
 
 #include <contactnet/core/error.hpp>
 #include <contactnet/core/files.hpp>
+#include <contactnet/core/numbers.hpp>
 
 namespace contactnet {
 
@@ -95,14 +95,12 @@ const std::string* Config::scalar(const std::string& key) {
 template <typename Number>
 Number Config::number(const std::string& key, const std::string& text, Number least,
                       Number most) const {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() ||
-      !(value >= least && value <= most)) {
+  const std::optional<Number> value = number_from<Number>(text);
+  if (!(value >= least && value <= most)) {
     refuse(key, fmt::format("must be a {}number from {} to {}, not '{}'",
                             std::is_integral_v<Number> ? "whole " : "", least, most, text));
   }
-  return value;
+  return *value;
 }
 
 template <typename Number>

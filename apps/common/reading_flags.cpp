@@ -1,8 +1,9 @@
 #include "apps/common/reading_flags.hpp"
 
-#include <charconv>
 #include <limits>
 #include <string>
+
+#include <contactnet/core/numbers.hpp>
 
 namespace contactnet::app {
 namespace {
@@ -43,10 +44,9 @@ void add_map_flags(CLI::App& command, MapOptions& options) {
 void add_top_flag(CLI::App& command, std::optional<int64_t>& count) {
   const auto choose = [&count](const std::string& choice) {
     if (choice == "L") return;
-    int64_t number = std::numeric_limits<int64_t>::max();
-    const char* const end = choice.data() + choice.size();
-    const auto [stop, error] = std::from_chars(choice.data(), end, number);
-    if (choice != "all" && (error != std::errc() || stop != end || number < 1)) {
+    const std::optional<int64_t> number =
+        choice == "all" ? std::numeric_limits<int64_t>::max() : number_from<int64_t>(choice);
+    if (number < 1) {
       throw CLI::ValidationError("--top", "must be L, all or a positive number, not " + choice);
     }
     count = number;

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include <contactnet/core/files.hpp>
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/models/report.hpp>
 #include "apps/common/output.hpp"
 #include "apps/common/reading_flags.hpp"
@@ -13,11 +12,10 @@ namespace contactnet::app {
 namespace {
 
 Shard parse_shard(const std::string& text) {
-  Shard shard{0, 0};
-  const char* const end = text.data() + text.size();
-  const char* next = std::from_chars(text.data(), end, shard.index).ptr;
-  if (*next == '/') next = std::from_chars(next + 1, end, shard.count).ptr;
-  if (next != end || shard.index < 1 || shard.index > shard.count) {
+  const size_t slash = text.find('/');
+  const Shard shard{number_from<int64_t>(text.substr(0, slash)).value_or(0),
+                    number_from<int64_t>(text.substr(slash + 1)).value_or(0)};
+  if (slash == std::string::npos || shard.index < 1 || shard.index > shard.count) {
     throw CLI::ValidationError("--shard", "must be I/N with I from 1 to N, not " + text);
   }
   return shard;

@@ -7,16 +7,13 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/kernels/cuda/gpu.hpp>
 
 namespace contactnet::cuda {
 
 constexpr int block_threads = 256;
 constexpr int warp_threads = 32;
-
-inline int64_t divide_up(int64_t count, int64_t size) {
-  return (count + size - 1) / size;
-}
 
 /// Enough blocks to keep the card full.
 inline int64_t full_grid(const Gpu& gpu) {
