@@ -14,6 +14,11 @@ void parallel_tasks(int threads, int64_t tasks, const std::function<void(int, in
 void parallel_ranges(int threads, int64_t count,
                      const std::function<void(int, int64_t, int64_t)>& work);
 
+/// The same ranges a piece at a time: work(worker, first, end) does up to `piece` items from
+/// `first`, where `end` ends the range. A worker that has finished its range helps with the others.
+void parallel_pieces(int threads, int64_t count, int64_t piece,
+                     const std::function<void(int, int64_t, int64_t)>& work);
+
 /// Sets the number of threads that BLAS and LAPACK take on this thread, while it lives.
 class BlasThreads {
  public:

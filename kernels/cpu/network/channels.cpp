@@ -85,7 +85,7 @@ void combine(const Workers& workers, const ChannelOperand& first, const ChannelO
   const int64_t channels = result.dim(-1);
   const int64_t pixels = pixel_count(result);
   const ResultWriter writer(result.reshaped({1, 1, pixels, channels}), epilogue);
-  const Tensor scratch = workers.memory.empty({workers.threads, run_length, channels});
+  const Tensor scratch = workers.scratch(run_length * channels);
   const bool unchanged = first.per_channel == nullptr && !second.tensor;
   parallel_ranges(workers.threads, pixels, [&](int part, int64_t begin, int64_t end) {
     float* sums = scratch.slice(part, 1).data();

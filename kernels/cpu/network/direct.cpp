@@ -69,10 +69,10 @@ void convolve(const Workers& workers, const ConvolutionShape& shape, const Tenso
               const Tensor& taps, const Epilogue& epilogue, const Tensor& result) {
   const int64_t columns = padded(shape.outputs);
   const bool many_taps = shape.height * shape.width > 1;
-  const Tensor scratch = workers.memory.empty({workers.threads, run_length, columns});
+  const Tensor scratch = workers.scratch(run_length * columns);
   const ResultWriter writer(result, epilogue, shape);
   parallel_ranges(workers.threads, run_count(input), [&](int part, int64_t begin, int64_t end) {
-    float* sums = scratch.data() + part * run_length * columns;
+    float* sums = scratch.slice(part, 1).data();
     for (int64_t index = begin; index < end; ++index) {
       const Run run = run_at(input, index);
       if (many_taps) std::fill_n(sums, run.count * columns, 0.0F);

@@ -21,11 +21,12 @@ class Lookahead {
     if (!images) return;
     const double per_tile = static_cast<double>(images.size()) / static_cast<double>(tiles_);
     const int64_t lead = rows_ahead * images.dim(2) * images.dim(3);
-    streams_.push_back({images.data(), images.size(), per_tile, tiles_ahead, lead});
+    streams_.push_back({images.data(), per_tile, tiles_ahead, lead});
   }
 
-  /// For one of the products of the `count` tiles from `first`. The tensors take turns.
-  Prefetch during(int64_t first, int64_t count, int product) const {
+  /// For one of the products of the `count` tiles from `first`. The tensors take turns. Nothing
+  /// is fetched from tile `end` on: another thread would have to take it back.
+  Prefetch during(int64_t first, int64_t count, int64_t end, int product) const {
     const auto turns = static_cast<int>(streams_.size());
     const Stream& stream = streams_[product % turns];
     const int turn = product / turns;
@@ -33,14 +34,14 @@ class Lookahead {
     const double each = stream.per_tile * static_cast<double>(count) / turns_each;
     const double start =
         stream.per_tile * static_cast<double>(first + stream.tiles_ahead) + each * turn;
-    const int64_t begin = std::min(static_cast<int64_t>(start) + stream.lead, stream.size);
-    return {stream.data + begin, std::min(static_cast<int64_t>(each), stream.size - begin)};
+    const auto limit = static_cast<int64_t>(stream.per_tile * static_cast<double>(end));
+    const int64_t begin = std::min(static_cast<int64_t>(start) + stream.lead, limit);
+    return {stream.data + begin, std::min(static_cast<int64_t>(each), limit - begin)};
   }
 
  private:
   struct Stream {
     const float* data;
-    int64_t size;
     double per_tile;
     int64_t tiles_ahead;
     int64_t lead;

@@ -23,7 +23,7 @@ HWY_BEFORE_NAMESPACE();
 namespace contactnet::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr int64_t group_size = 48;
+constexpr int64_t group_size = 36;
 
 /// Transformed tiles of one group: for each point, a [tiles, channels] matrix.
 struct Group {
@@ -163,8 +163,7 @@ void convolve(const Workers& workers, const ConvolutionShape& shape, const Tenso
   const int64_t matrix = shape.inputs * columns;
   const int64_t stride = Group::stride_for(std::max(padded(shape.inputs), columns));
   const int64_t group_floats = (tile_points + 1) * stride;
-  const Tensor scratch =
-      workers.memory.empty({workers.threads, group_floats + size * size * columns});
+  const Tensor scratch = workers.scratch(group_floats + size * size * columns);
 
   Lookahead lookahead(tiles.size(), tile_points);
   const int64_t band = int64_t{size} * shape.dilation;
@@ -172,33 +171,34 @@ void convolve(const Workers& workers, const ConvolutionShape& shape, const Tenso
   lookahead.follow(result, 0, band);
   lookahead.follow(epilogue.shortcut, 0, band);
 
-  parallel_ranges(workers.threads, tiles.size(), [&](int part, int64_t begin, int64_t end) {
-    // A point's products overwrite the inputs of the point before, which halves the cache needed.
-    float* space = scratch.slice(part, 1).data();
-    const Group inputs{space + stride, stride, padded(shape.inputs)};
-    const Group products{space, stride, columns};
-    for (int64_t first = begin; first < end; first += group_size) {
-      const int64_t count = std::min(group_size, end - first);
-      for (int64_t slot = 0; slot < count; ++slot) {
-        reader.transform<Interpolate>(tiles[first + slot], Kernel / 2, inputs, slot);
-      }
-      for (int point = 0; point < tile_points; ++point) {
-        const Prefetch next_weights{packed.data() + (point + 1) % tile_points * matrix, matrix};
-        multiply_in_cache({.left = inputs.point(point),
-                           .left_row_stride = inputs.channels,
-                           .right = packed.data() + point * matrix,
-                           .result = products.point(point),
-                           .rows = count,
-                           .depth = shape.inputs,
-                           .columns = columns,
-                           .upcoming = {next_weights, lookahead.during(first, count, point)}});
-      }
-      for (int64_t slot = 0; slot < count; ++slot) {
-        write_tile<size>(products, slot, tiles[first + slot], shape.dilation, result, writer,
-                         space + group_floats);
-      }
-    }
-  });
+  parallel_pieces(
+      workers.threads, tiles.size(), group_size, [&](int part, int64_t first, int64_t end) {
+        // A point's products overwrite the inputs of the point before, which halves the cache
+        // needed.
+        float* space = scratch.data() + part * scratch.dim(1);
+        const Group inputs{space + stride, stride, padded(shape.inputs)};
+        const Group products{space, stride, columns};
+        const int64_t count = std::min(group_size, end - first);
+        for (int64_t slot = 0; slot < count; ++slot) {
+          reader.transform<Interpolate>(tiles[first + slot], Kernel / 2, inputs, slot);
+        }
+        for (int point = 0; point < tile_points; ++point) {
+          const Prefetch next_weights{packed.data() + (point + 1) % tile_points * matrix, matrix};
+          multiply_in_cache(
+              {.left = inputs.point(point),
+               .left_row_stride = inputs.channels,
+               .right = packed.data() + point * matrix,
+               .result = products.point(point),
+               .rows = count,
+               .depth = shape.inputs,
+               .columns = columns,
+               .upcoming = {next_weights, lookahead.during(first, count, end, point)}});
+        }
+        for (int64_t slot = 0; slot < count; ++slot) {
+          write_tile<size>(products, slot, tiles[first + slot], shape.dilation, result, writer,
+                           space + group_floats);
+        }
+      });
 }
 
 template <int Kernel>
@@ -213,8 +213,7 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
   const int64_t input_stride = Group::stride_for(padded(shape.inputs));
   const int64_t gradient_stride = Group::stride_for(columns);
   const int threads = static_cast<int>(std::min<int64_t>(workers.threads, tiles.size()));
-  const Tensor scratch =
-      workers.memory.empty({threads, tile_points, input_stride + gradient_stride});
+  const Tensor scratch = workers.scratch(tile_points * (input_stride + gradient_stride));
   const Tensor parts = workers.memory.empty({threads, tile_points, shape.inputs, columns});
 
   Lookahead lookahead(tiles.size(), tile_points);
@@ -243,7 +242,7 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
                            .depth = count,
                            .columns = columns,
                            .accumulate = first > begin,
-                           .upcoming = {next_totals, lookahead.during(first, count, point)}});
+                           .upcoming = {next_totals, lookahead.during(first, count, end, point)}});
       }
     }
   });
