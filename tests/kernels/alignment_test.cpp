@@ -130,7 +130,8 @@ TEST_CASE("the Potts model has the minimum of its definition", "[alignment][devi
 
 TEST_CASE("the Potts gradient is the slope of its value", "[alignment][device]") {
   const Context context = each_device();
-  const auto [length, depth] = GENERATE(table<int, int>({{41, 2}, {23, 100}, {11, 1025}}));
+  const auto [length, depth] =
+      GENERATE(table<int, int>({{41, 2}, {23, 100}, {11, 3073}, {230, 150}}));
   CAPTURE(length, depth);
   AlignmentKernels& kernels = context.alignment();
   const auto objective = kernels.potts_objective(Sample(length, depth).on(context));

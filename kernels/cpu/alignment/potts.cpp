@@ -1,4 +1,4 @@
-#include <array>
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -22,6 +22,17 @@ void describe_column(PottsLayout& layout, const Column& column) {
   for (int v = column.begin; v < column.end; ++v) layout.starting_fields[v] -= mean;
 }
 
+void split_departures(PottsLayout& layout) {
+  const Variables& variables = layout.variables;
+  for (int64_t row = 0; row < variables.depth(); ++row) {
+    const std::span<const uint16_t> all = variables.departures(row);
+    for (int64_t part = 0; part <= layout.parts; ++part) {
+      const auto start = std::ranges::lower_bound(all, variables.size() * part / layout.parts);
+      layout.part_starts.push_back(start - all.begin());
+    }
+  }
+}
+
 /// Transposes the rows' departures, chunk by chunk.
 void list_holders(PottsLayout& layout) {
   const Variables& variables = layout.variables;
@@ -31,7 +42,7 @@ void list_holders(PottsLayout& layout) {
       for (const int v : variables.departures(row)) visit(lists + v, row % PottsLayout::chunk);
     }
   };
-  const int64_t chunks = round_up(variables.depth(), PottsLayout::chunk) / PottsLayout::chunk;
+  const int64_t chunks = divide_up(variables.depth(), PottsLayout::chunk);
   std::vector<int64_t>& starts = layout.holder_starts;
   // Counted two places on, so that filling moves each list's start into its own place.
   starts.assign(chunks * variables.size() + 2, 0);
@@ -116,6 +127,7 @@ class CpuPottsObjective final : public PottsObjective {
 
 PottsLayout::PottsLayout(const WeightedRows& rows)
     : variables(rows, slab),
+      parts(divide_up(variables.size(), part_size)),
       penalty(coupling_penalty(rows.length())),
       frequencies(variables.size()),
       variances(variables.size()),
@@ -126,6 +138,7 @@ PottsLayout::PottsLayout(const WeightedRows& rows)
     describe_column(*this, variables.column(i));
   }
   slab_columns.push_back(static_cast<int>(variables.length()));
+  split_departures(*this);
   list_holders(*this);
 }
 

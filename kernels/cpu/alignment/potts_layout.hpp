@@ -15,7 +15,9 @@ struct PottsLayout {
   static constexpr int slab = 64;
   static constexpr int tile = slab * slab;
   /// Rows whose residuals for one slab stay in the second cache.
-  static constexpr int chunk = 1024;
+  static constexpr int chunk = 3072;
+  /// Likewise the most variables whose couplings with one slab do.
+  static constexpr int part_size = 4096;
 
   explicit PottsLayout(const WeightedRows& rows);
 
@@ -30,8 +32,14 @@ struct PottsLayout {
     const int64_t* start = &holder_starts[chunk_index * variables.size() + variable];
     return {holder_rows.data() + start[0], holder_rows.data() + start[1]};
   }
+  /// A row's departures to one part of the variables.
+  std::span<const uint16_t> departures(int64_t row, int64_t part) const {
+    const uint16_t* start = &part_starts[row * (parts + 1) + part];
+    return variables.departures(row).subspan(start[0], start[1] - start[0]);
+  }
 
   Variables variables;
+  int64_t parts;
   float penalty;
   /// The first column of each slab, and then the length.
   std::vector<int> slab_columns;
@@ -43,13 +51,15 @@ struct PottsLayout {
   std::vector<float> shares;
   std::vector<float> starting_fields;
 
+  std::vector<uint16_t> part_starts;
   std::vector<uint16_t> holder_rows;
   std::vector<int64_t> holder_starts;
 };
 
 /// The floats that evaluate_slab needs for its work.
 inline int64_t slab_scratch_size(const PottsLayout& layout) {
-  return (2 * layout.variables.size() + PottsLayout::chunk) * PottsLayout::slab + PottsLayout::tile;
+  return (layout.variables.size() + PottsLayout::chunk) * PottsLayout::slab * 3 / 2 +
+         PottsLayout::tile;
 }
 
 /// The pseudo-likelihood of one slab's columns and the penalty on their fields. Writes the fields'

@@ -1,6 +1,7 @@
 // The pseudo-likelihood and its gradient, for one slab of 64 variables against all the others. With
 // one-hot rows, a row's logits are a sum of lines of the couplings, and a line of the gradient is a
-// sum of lines of the residuals. Limited by loads from the second cache, which holds both tables.
+// sum of lines of the residuals. Limited by loads from the second cache, so both tables are
+// float16 and are taken in parts that fit. The sums are float32, and scores move by 1e-4.
 
 #include <cblas.h>
 
@@ -27,6 +28,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr int width = PottsLayout::slab;
 /// Far beyond any fitted logit, and keeps a wild trial step finite.
 constexpr float logit_limit = 40;
+/// Residuals are at most 1, and a row's weight may be a millionth: this centres them in float16.
+constexpr float residual_scale = 16384;
 
 using Tag = hn::CappedTag<float, width / 4>;
 
@@ -42,27 +45,53 @@ struct alignas(64) Line : std::array<float, width> {
   }
 };
 
-/// result = start + the lines of `table` that `indices` name.
-HWY_INLINE void sum_lines(const Line& start, const Line* table, std::span<const uint16_t> indices,
-                          Line& result) {
-  const Tag d;
-  const size_t lanes = hn::Lanes(d);
-  for (size_t k = 0; k < width; k += 4 * lanes) {
-    auto sum0 = hn::Load(d, &start[k]);
-    auto sum1 = hn::Load(d, &start[k + lanes]);
-    auto sum2 = hn::Load(d, &start[k + 2 * lanes]);
-    auto sum3 = hn::Load(d, &start[k + 3 * lanes]);
-    for (const uint16_t index : indices) {
-      const float* line = &table[index][k];
-      sum0 = hn::Add(sum0, hn::Load(d, line));
-      sum1 = hn::Add(sum1, hn::Load(d, line + lanes));
-      sum2 = hn::Add(sum2, hn::Load(d, line + 2 * lanes));
-      sum3 = hn::Add(sum3, hn::Load(d, line + 3 * lanes));
+/// A Line as the tables hold it.
+struct alignas(64) HalfLine : std::array<hwy::float16_t, width> {
+  HWY_INLINE void set(float factor, const Line& line) {
+    const Tag d;
+    const hn::Rebind<hwy::float16_t, Tag> halves;
+    for (size_t k = 0; k < width; k += hn::Lanes(d)) {
+      const auto scaled = hn::Mul(hn::Set(d, factor), hn::Load(d, &line[k]));
+      hn::Store(hn::DemoteTo(halves, scaled), halves, data() + k);
     }
-    hn::Store(sum0, d, &result[k]);
-    hn::Store(sum1, d, &result[k + lanes]);
-    hn::Store(sum2, d, &result[k + 2 * lanes]);
-    hn::Store(sum3, d, &result[k + 3 * lanes]);
+  }
+};
+
+/// result = start + factor * the lines of `table` that `indices` name.
+HWY_INLINE void sum_lines(const Line& start, float factor, const HalfLine* table,
+                          std::span<const uint16_t> indices, Line& result) {
+  const Tag d;
+  const hn::Rebind<hwy::float16_t, Tag> halves;
+  constexpr size_t lanes = hn::MaxLanes(d);
+  // Eight sums hide the additions' latency: with wide vectors, two lines go at once.
+  constexpr size_t vectors = std::min<size_t>(width / lanes, 8);
+  constexpr size_t together = 8 / vectors;
+  const auto factors = hn::Set(d, factor);
+  for (size_t first = 0; first < width; first += vectors * lanes) {
+    hn::Vec<Tag> sums[together][vectors];
+    const auto add = [&](size_t which, uint16_t index) HWY_ATTR {
+      HWY_UNROLL(8)
+      for (size_t v = 0; v < vectors; ++v) {
+        const auto values = hn::PromoteTo(d, hn::Load(halves, &table[index][first + v * lanes]));
+        sums[which][v] = hn::MulAdd(values, factors, sums[which][v]);
+      }
+    };
+    HWY_UNROLL(8)
+    for (size_t v = 0; v < vectors; ++v) {
+      sums[together - 1][v] = hn::Zero(d);
+      sums[0][v] = hn::Load(d, &start[first + v * lanes]);
+    }
+    size_t at = 0;
+    for (; at + together <= indices.size(); at += together) {
+      add(0, indices[at]);
+      if constexpr (together == 2) add(1, indices[at + 1]);
+    }
+    if (at < indices.size()) add(0, indices[at]);
+    HWY_UNROLL(8)
+    for (size_t v = 0; v < vectors; ++v) {
+      const auto sum = together == 2 ? hn::Add(sums[0][v], sums[together - 1][v]) : sums[0][v];
+      hn::Store(sum, d, &result[first + v * lanes]);
+    }
   }
 }
 
@@ -109,9 +138,11 @@ class SlabPass {
         first_column_(layout.slab_columns[slab]),
         columns_(layout.slab_columns[slab + 1] - first_column_),
         couplings_(reinterpret_cast<Line*>(scratch)),
-        derivatives_(couplings_ + variables_.size()),
+        derivatives_(couplings_),
         residuals_(derivatives_ + variables_.size()),
-        masks_(residuals_ + PottsLayout::chunk) {
+        masks_(residuals_ + PottsLayout::chunk),
+        coupling_table_(reinterpret_cast<HalfLine*>(masks_ + width)),
+        residual_table_(coupling_table_ + variables_.size()) {
     std::fill_n(masks_, columns_, Line{});
     for (int k = 0; k < width; ++k) {
       if (own(k).members > 0) masks_[own(k).column - first_column_][k] = 1;
@@ -163,6 +194,7 @@ class SlabPass {
       for (int v = column.begin; v < column.end; ++v) {
         couplings_[v].add(-1, commonest);
         mean_change.add(layout_.frequencies[v], couplings_[v]);
+        coupling_table_[v].set(1, couplings_[v]);
       }
     }
     double penalty = 0;
@@ -180,8 +212,11 @@ class SlabPass {
 
   double add_chunk(int64_t first) {
     const int64_t rows = std::min<int64_t>(PottsLayout::chunk, variables_.depth() - first);
-    for (int64_t r = 0; r < rows; ++r) {
-      sum_lines(base_logits_, couplings_, variables_.departures(first + r), residuals_[r]);
+    for (int64_t part = 0; part < layout_.parts; ++part) {
+      for (int64_t r = 0; r < rows; ++r) {
+        sum_lines(part == 0 ? base_logits_ : residuals_[r], 1, coupling_table_,
+                  layout_.departures(first + r, part), residuals_[r]);
+      }
     }
     const Tag d;
     float* logits = residuals_->data();
@@ -193,12 +228,15 @@ class SlabPass {
     double value = 0;
     for (int64_t r = 0; r < rows; ++r) value += make_residuals(first + r, residuals_[r]);
     Line sum{};
-    for (int64_t r = 0; r < rows; ++r) sum.add(1, residuals_[r]);
+    for (int64_t r = 0; r < rows; ++r) {
+      sum.add(1, residuals_[r]);
+      residual_table_[r].set(residual_scale, residuals_[r]);
+    }
     residual_sum_.add(1, sum);
 
     const Line zero{};
     for (int64_t v = 0; v < variables_.size(); ++v) {
-      sum_lines(first == 0 ? zero : derivatives_[v], residuals_,
+      sum_lines(first == 0 ? zero : derivatives_[v], 1 / residual_scale, residual_table_,
                 layout_.holders(first / PottsLayout::chunk, v), derivatives_[v]);
     }
     return value;
@@ -260,10 +298,13 @@ class SlabPass {
   int first_column_;
   int columns_;
   Line* couplings_;
+  /// These take the couplings' place, once those are in their table.
   Line* derivatives_;
   Line* residuals_;
   /// For each column, 1 at its variables.
   Line* masks_;
+  HalfLine* coupling_table_;
+  HalfLine* residual_table_;
   Line base_logits_{};
   Line field_pull_{};
   Line residual_sum_{};

@@ -15,7 +15,7 @@ constexpr int64_t piece_size = 4096;
 constexpr int64_t task_size = 32 * piece_size;
 
 int64_t task_count(const Tensor& vector) {
-  return round_up(vector.size(), task_size) / task_size;
+  return divide_up(vector.size(), task_size);
 }
 
 /// Calls body(task, first element, count) for each piece.

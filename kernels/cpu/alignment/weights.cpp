@@ -113,7 +113,7 @@ Tensor count_neighbours(const Workers& workers, const Tensor& states,
   const int64_t depth = states.dim(0);
   const int64_t length = states.dim(1);
   const int64_t padded = round_up(depth, task_rows);
-  const int64_t words = round_up(length, word_columns) / word_columns;
+  const int64_t words = divide_up(length, word_columns);
   const Tensor bits = workers.memory.zeros({padded, words, planes});
   const BitPlanes rows{bits.data<int32_t>(), words};
   const int64_t tasks = padded / task_rows;
