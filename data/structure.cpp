@@ -50,6 +50,12 @@ void check_coordinates(const Line& line, const Text& text) {
   }
 }
 
+/// Such a line would otherwise pass for an unknown record, and its atom be lost.
+bool hides_atom_record(std::string_view record) {
+  const size_t start = std::min(record.find("ATOM"), record.find("HETATM"));
+  return start != std::string_view::npos && !is_upper(record.front()) && record.front() != '#';
+}
+
 /// The records that matter here, on their own line numbers. The others are often malformed, and
 /// old entries keep a line number beyond column 72.
 std::string essential_pdb_records(Text text) {
@@ -60,6 +66,9 @@ std::string essential_pdb_records(Text text) {
     const std::string_view record = line->text.substr(0, last_column);
     if (is_atom_record(record)) {
       check_coordinates(*line, text);
+    } else if (hides_atom_record(record)) {
+      text.fail(line->number,
+                "this atom's line starts with colour codes or other stray characters");
     } else if (!record.starts_with("SEQRES") && !record.starts_with("MODEL") &&
                !record.starts_with("END") && !record.starts_with("TER")) {
       continue;

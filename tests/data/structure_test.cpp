@@ -183,6 +183,11 @@ TEST_CASE("a bad PDB file is refused with its line") {
   CHECK_REFUSED(parse_structure(test::replaced(text, "3.800", "*****"), "f"),
                 "f:3: columns 31 to 54");
   CHECK_REFUSED(parse_structure(test::replaced(text, " C", " O"), "f"), "no protein chain");
+  for (const char* stray : {"\x1b[01;31m", "\xEF\xBB\xBF", "\xC2\xA0", "12:", "> "}) {
+    CHECK_REFUSED(parse_structure(text + stray + atoms_of("W", 2, 3), "f"),
+                  "f:5: this atom's line starts with");
+  }
+  CHECK(parse_structure("REMARK ATOM 1\n# ATOM\n" + text, "f").chains.at(0).sequence() == "MK");
   CHECK_REFUSED(native_in(">q\nMKW\n"), "neither a PDB nor an mmCIF");
 }
 
