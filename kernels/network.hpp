@@ -114,6 +114,8 @@ class NetworkKernels {
   virtual Tensor softmax(const Tensor& input) = 0;
   virtual Tensor softmax_gradient(const Tensor& output, const Tensor& output_gradient) = 0;
 
+  /// [B, M, N] to [B, N, M].
+  virtual Tensor transpose(const Tensor& input) = 0;
   /// [B, M, K] times [B, K, N], either of which may be stored transposed.
   virtual Tensor multiply(const Tensor& left, const Tensor& right, Transpose transpose) = 0;
 

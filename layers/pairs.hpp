@@ -34,4 +34,16 @@ class Propagate final : public Layer {
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 };
 
+/// Passes pair features through a third residue, which each channel chooses for itself:
+/// result(i, j, c) = sum over k of softmax_k(choice(i, k, c)) x(k, j, c). If i is near k and k is
+/// near j, i is not far from j, and no convolution of modest reach can see that. The inputs are
+/// choice and x, each [N, L, L, C].
+class Triangle final : public Layer {
+ public:
+  std::string_view kind() const override { return "triangle"; }
+  int64_t output_channels(std::span<const int64_t> inputs) const override;
+  Tensor forward(LayerCall& call) const override;
+  void backward(const LayerCall& call, const LayerGradients& gradients) const override;
+};
+
 }  // namespace contactnet

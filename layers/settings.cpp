@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pairs.hpp>
@@ -27,12 +27,8 @@ const std::string& text(const LayerSettings& settings, std::string_view key) {
 template <typename Number>
 Number number(const LayerSettings& settings, std::string_view key) {
   const std::string& value = text(settings, key);
-  Number result{};
-  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), result);
-  if (error != std::errc() || end != value.data() + value.size()) {
-    throw InputError(fmt::format("the setting '{}' cannot be '{}'", key, value));
-  }
-  return result;
+  if (const auto result = number_from<Number>(value)) return *result;
+  throw InputError(fmt::format("the setting '{}' cannot be '{}'", key, value));
 }
 
 NormScope scope_named(std::string_view name) {
@@ -79,6 +75,7 @@ std::shared_ptr<const Layer> make_layer(std::string_view kind, const LayerSettin
   if (kind == "softmax") return std::make_shared<Softmax>();
   if (kind == "outer_sum") return std::make_shared<OuterSum>();
   if (kind == "symmetrise") return std::make_shared<Symmetrise>();
+  if (kind == "triangle") return std::make_shared<Triangle>();
   if (kind == "propagate") return std::make_shared<Propagate>();
   throw InputError(fmt::format("there is no layer of kind '{}'", kind));
 }

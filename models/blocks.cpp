@@ -8,6 +8,20 @@
 #include <contactnet/layers/pairs.hpp>
 
 namespace contactnet {
+namespace {
+
+NodeId add_triangle(Graph& graph, const std::string& name, NodeId input, int64_t width) {
+  constexpr int64_t heads = 16;
+  const NodeId choice =
+      graph.add(name + ".choice", Convolution({.outputs = heads, .initial_gain = 2}), {input});
+  const NodeId values = graph.add(name + ".values", Convolution({.outputs = heads}), {input});
+  const NodeId passed = graph.add(name, Triangle(), {choice, values});
+  const Convolution exit({.outputs = width, .activation = Activation::relu, .initial_gain = 0.1F});
+  return graph.add(name + ".exit", exit,
+                   {graph.add(name + ".symmetric", Symmetrise(), {passed}), input});
+}
+
+}  // namespace
 
 NodeId add_unit(Graph& graph, const std::string& name, std::vector<NodeId> inputs,
                 ConvolutionOptions options, std::optional<NormScope> norm) {
@@ -34,6 +48,8 @@ NodeId add_residual_stack(Graph& graph, const std::string& name, NodeId input,
     // Small branches keep the sum's scale steady at any depth, even with no norm.
     options.initial_gain = 0.5F / std::sqrt(static_cast<float>(stack.blocks));
     input = add_unit(graph, prefix + ".second", {first, input}, options, stack.norm);
+    if (stack.triangle_every > 0 && (block + 1) % stack.triangle_every == 0)
+      input = add_triangle(graph, prefix + ".triangle", input, stack.width);
   }
   return input;
 }

@@ -22,6 +22,8 @@ struct StackSettings {
   /// Of successive blocks, repeated as needed.
   std::vector<int> dilations = {1};
   std::optional<NormScope> norm = NormScope::batch;
+  /// For pairs: a Triangle follows every so many blocks. 0 is none.
+  int triangle_every = 0;
 };
 
 /// A convolution, then the norm if there is one, then the shortcut (an optional second input) and

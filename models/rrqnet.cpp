@@ -11,7 +11,8 @@ namespace contactnet {
 namespace {
 
 StackSettings stack_of(const RrqnetSettings& settings, int blocks) {
-  return {blocks, settings.width, settings.kernel, settings.dilations, std::nullopt};
+  return {blocks,       settings.width,         settings.kernel, settings.dilations,
+          std::nullopt, settings.triangle_every};
 }
 
 NodeId add_paper_module(Graph& graph, const std::string& name, NodeId input,

@@ -24,6 +24,8 @@ struct RrqnetSettings {
   int kernel = 5;
   /// Of successive blocks, repeated as needed.
   std::vector<int> dilations = {1};
+  /// For the compact design: a Triangle follows every so many blocks. 0 is none.
+  int triangle_every = 0;
 };
 
 /// A graph without weights.

@@ -41,6 +41,15 @@ __global__ void sum_repeats_kernel(int64_t packs, int64_t image_size, int64_t ti
 }
 
 template <typename T>
+__global__ void transpose_kernel(int64_t count, int64_t rows, int64_t columns, const T* input,
+                                 T* output) {
+  for (const int64_t index : thread_items(count)) {
+    const int64_t within = index % (rows * columns);
+    output[index] = input[index - within + within % rows * columns + within / rows];
+  }
+}
+
+template <typename T>
 __global__ void pack_filter_kernel(int64_t count, ConvolutionShape shape, FilterUse use,
                                    int64_t packed_inputs, const float* weights, T* packed) {
   const int64_t taps = shape.height * shape.width;
@@ -105,6 +114,15 @@ Tensor GpuNetworkKernels::sum_repeats(const Tensor& input, int64_t times) {
   Tensor output = gpu_.memory().empty(with_images(input, input.dim(0) / times), input.type());
   with_packs(input.type(), image_size, {input}, [&]<typename T, int N>() {
     launch(gpu_, sum_repeats_kernel<T, N>, output.size() / N, image_size, times, input.data<T>(),
+           output.data<T>());
+  });
+  return output;
+}
+
+Tensor GpuNetworkKernels::transpose(const Tensor& input) {
+  Tensor output = gpu_.memory().empty({input.dim(0), input.dim(2), input.dim(1)}, input.type());
+  with_type(input.type(), [&]<typename T>() {
+    launch(gpu_, transpose_kernel<T>, input.size(), input.dim(1), input.dim(2), input.data<T>(),
            output.data<T>());
   });
   return output;

@@ -37,6 +37,7 @@ class GpuNetworkKernels final : public NetworkKernels {
                      int64_t target_first, int64_t count) override;
   Tensor repeat(const Tensor& input, int64_t times) override;
   Tensor sum_repeats(const Tensor& input, int64_t times) override;
+  Tensor transpose(const Tensor& input) override;
 
   // pairs.cu
   Tensor outer_sum(const Tensor& input) override;

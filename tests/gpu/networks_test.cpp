@@ -35,7 +35,8 @@ Graph small_network(Design design, int64_t width) {
       {.design = design == Design::paper ? RrqnetDesign::paper : RrqnetDesign::compact,
        .width = width,
        .evolutionary_blocks = 2,
-       .reconciliation_blocks = 2});
+       .reconciliation_blocks = 2,
+       .triangle_every = 2});
 }
 
 /// The norm of the difference over the norm of `expected`.

@@ -113,6 +113,46 @@ TEST_CASE("pair kernels put each value in its place", "[device]") {
   CHECK(worst_error(context, product, listed(context, {1, 1, 3}, {9, 12, 15})) == 0);
 }
 
+TEST_CASE("a transpose moves every element", "[device]") {
+  const Context context = test::each_device();
+  Random random{3};
+  for (const auto& [rows, columns] : {std::pair{1, 1}, {5, 257}, {513, 16}, {255, 259}}) {
+    const Tensor input = test::random_tensor({2, rows, columns}, random);
+    const Tensor expected = Tensor::zeros({2, columns, rows});
+    for (int64_t at = 0; at < input.size(); ++at) {
+      const int64_t line = at / columns;
+      expected.data()[(line / rows * columns + at % columns) * rows + line % rows] =
+          input.data()[at];
+    }
+    const Tensor actual = context.network().transpose(context.memory().to_device(input));
+    CHECK(worst_error(context, actual, expected) == 0);
+  }
+}
+
+TEST_CASE("softmax is right at any width and offset, and hides no NaN", "[device]") {
+  const Context context = test::each_device();
+  Random random{4};
+  for (const int64_t width : {1, 2, 15, 17, 131}) {
+    const Tensor logits = test::random_tensor({3, width}, random, 10);
+    const Tensor expected = Tensor::zeros(logits.shape());
+    for (int64_t row = 0; row < 3; ++row) {
+      const std::span<float> own = logits.slice(row, 1).values();
+      for (float& logit : own) logit += 300 * static_cast<float>(row - 1);
+      double sum = 0;
+      for (const double logit : own) sum += std::exp(logit);
+      for (int64_t k = 0; k < width; ++k)
+        expected.data()[row * width + k] = static_cast<float>(std::exp(double{own[k]}) / sum);
+    }
+    const auto softmax = [&] {
+      return context.memory().to_host(
+          context.network().softmax(context.memory().to_device(logits)));
+    };
+    CHECK(worst_error(context, softmax(), expected) < 1e-5);
+    logits.data()[width - 1] = std::numeric_limits<float>::quiet_NaN();
+    CHECK(std::isnan(softmax().values()[0]));
+  }
+}
+
 TEST_CASE("losses are weighted, skip masked pixels, and survive extreme logits", "[device]") {
   const Context context = test::each_device();
   const float nan = std::numeric_limits<float>::quiet_NaN();

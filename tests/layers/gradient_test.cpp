@@ -93,6 +93,7 @@ TEST_CASE("every layer's gradients match finite differences", "[device]") {
   check_layer(context, Softmax(), {pairs});
   check_layer(context, OuterSum(), {{2, 1, 5, 6}});
   check_layer(context, Symmetrise(), {pairs});
+  check_layer(context, Triangle(), {pairs, pairs});
   check_layer(context, Propagate(), {{2, 1, 5, 3}, {2, 5, 5, 1}});
 }
 

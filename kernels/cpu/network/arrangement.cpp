@@ -93,6 +93,27 @@ Tensor CpuNetworkKernels::symmetrise(const Tensor& input) {
   return result;
 }
 
+Tensor CpuNetworkKernels::transpose(const Tensor& input) {
+  constexpr int64_t tile = 256;
+  const int64_t rows = input.dim(1);
+  const int64_t columns = input.dim(2);
+  const int64_t across = divide_up(columns, tile);
+  const int64_t tiles = divide_up(rows, tile) * across;
+  Tensor result = workers_.memory.empty({input.dim(0), columns, rows});
+  parallel_ranges(workers_.threads, input.dim(0) * tiles, [&](int, int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t matrix = task / tiles * rows * columns;
+      const int64_t row = task % tiles / across * tile;
+      const int64_t column = task % across * tile;
+      cblas_somatcopy(CblasRowMajor, CblasTrans, static_cast<int>(std::min(tile, rows - row)),
+                      static_cast<int>(std::min(tile, columns - column)), 1,
+                      input.data() + matrix + row * columns + column, static_cast<int>(columns),
+                      result.data() + matrix + column * rows + row, static_cast<int>(rows));
+    }
+  });
+  return result;
+}
+
 Tensor CpuNetworkKernels::multiply(const Tensor& left, const Tensor& right, Transpose transpose) {
   const bool left_transposed = transpose == Transpose::left;
   const bool right_transposed = transpose == Transpose::right;
@@ -100,14 +121,15 @@ Tensor CpuNetworkKernels::multiply(const Tensor& left, const Tensor& right, Tran
   const auto depth = static_cast<int>(left.dim(left_transposed ? 1 : 2));
   const auto columns = static_cast<int>(right.dim(right_transposed ? 1 : 2));
   Tensor result = workers_.memory.empty({left.dim(0), rows, columns});
+  // Inside a parallel loop BLAS keeps to one thread, which suits many small products.
   const BlasThreads scope(workers_.threads);
-  for (int64_t index = 0; index < left.dim(0); ++index) {
+  parallel_tasks(workers_.threads, left.dim(0), [&](int, int64_t index) {
     cblas_sgemm(CblasRowMajor, left_transposed ? CblasTrans : CblasNoTrans,
                 right_transposed ? CblasTrans : CblasNoTrans, rows, columns, depth, 1,
-                left.slice(index, 1).data(), static_cast<int>(left.dim(2)),
-                right.slice(index, 1).data(), static_cast<int>(right.dim(2)), 0,
-                result.slice(index, 1).data(), columns);
-  }
+                left.data() + index * rows * depth, static_cast<int>(left.dim(2)),
+                right.data() + index * depth * columns, static_cast<int>(right.dim(2)), 0,
+                result.data() + index * rows * columns, columns);
+  });
   return result;
 }
 

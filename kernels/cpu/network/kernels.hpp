@@ -44,6 +44,7 @@ class CpuNetworkKernels final : public NetworkKernels {
   Tensor softmax(const Tensor& input) override;
   Tensor softmax_gradient(const Tensor& output, const Tensor& output_gradient) override;
 
+  Tensor transpose(const Tensor& input) override;
   Tensor multiply(const Tensor& left, const Tensor& right, Transpose transpose) override;
 
   Tensor add_loss(Loss loss, const Tensor& logits, const Tensor& targets, const Tensor& weights,

@@ -1,0 +1,90 @@
+// Softmax over the last axis, a vector at a time. The limit is the exponential.
+
+#include <limits>
+
+#include <contactnet/kernels/cpu/network/kernels.hpp>
+#include <contactnet/kernels/cpu/parallel.hpp>
+#include <contactnet/kernels/cpu/simd_targets.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "contactnet/kernels/cpu/network/softmax.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include <contactnet/kernels/cpu/network/vectors-inl.hpp>
+
+HWY_BEFORE_NAMESPACE();
+namespace contactnet::cpu::HWY_NAMESPACE {
+
+void softmax_rows(const float* logits, float* shares, int64_t rows, int64_t width) {
+  const Floats tag;
+  const Vector lowest = splat(std::numeric_limits<float>::lowest());
+  for (int64_t row = 0; row < rows; ++row, logits += width, shares += width) {
+    Vector largest = lowest;
+    for (int64_t k = 0; k < width; k += lanes)
+      largest = hn::Max(largest, hn::LoadNOr(lowest, tag, logits + k, width - k));
+    largest = hn::MaxOfLanes(tag, largest);
+    Vector sum = splat(0);
+    for (int64_t k = 0; k < width; k += lanes) {
+      const Vector excess = hn::Sub(load(logits + k, width - k), largest);
+      // Smaller shares count for nothing, and would be slow subnormal numbers in later products.
+      const Vector power = hn::IfThenZeroElse(hn::Lt(excess, splat(-40)), hn::Exp(tag, excess));
+      const Vector checked = hn::IfThenElse(hn::IsNaN(excess), excess, power);
+      sum = hn::Add(sum, hn::IfThenElseZero(hn::FirstN(tag, width - k), checked));
+      store(power, shares + k, width - k);
+    }
+    const Vector scale = hn::Div(splat(1), hn::SumOfLanes(tag, sum));
+    for (int64_t k = 0; k < width; k += lanes)
+      store(hn::Mul(load(shares + k, width - k), scale), shares + k, width - k);
+  }
+}
+
+void softmax_gradient_rows(const float* shares, const float* gradient, float* result, int64_t rows,
+                           int64_t width) {
+  for (int64_t first = 0; first < rows * width; first += width) {
+    const int64_t end = first + width;
+    Vector mean = splat(0);
+    for (int64_t k = first; k < end; k += lanes)
+      mean = hn::MulAdd(load(shares + k, end - k), load(gradient + k, end - k), mean);
+    mean = hn::SumOfLanes(Floats(), mean);
+    for (int64_t k = first; k < end; k += lanes) {
+      const Vector excess = hn::Sub(load(gradient + k, end - k), mean);
+      store(hn::Mul(load(shares + k, end - k), excess), result + k, end - k);
+    }
+  }
+}
+
+}  // namespace contactnet::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace contactnet::cpu {
+
+HWY_EXPORT(softmax_rows);
+HWY_EXPORT(softmax_gradient_rows);
+
+Tensor CpuNetworkKernels::softmax(const Tensor& input) {
+  Tensor result = workers_.memory.empty(input.shape());
+  const int64_t width = input.dim(-1);
+  parallel_ranges(workers_.threads, pixel_count(input), [&](int, int64_t begin, int64_t end) {
+    HWY_DYNAMIC_DISPATCH(softmax_rows)(input.data() + begin * width, result.data() + begin * width,
+                                       end - begin, width);
+  });
+  return result;
+}
+
+Tensor CpuNetworkKernels::softmax_gradient(const Tensor& output, const Tensor& output_gradient) {
+  Tensor result = workers_.memory.empty(output.shape());
+  const int64_t width = output.dim(-1);
+  parallel_ranges(workers_.threads, pixel_count(output), [&](int, int64_t begin, int64_t end) {
+    const int64_t first = begin * width;
+    HWY_DYNAMIC_DISPATCH(softmax_gradient_rows)(output.data() + first,
+                                                output_gradient.data() + first,
+                                                result.data() + first, end - begin, width);
+  });
+  return result;
+}
+
+}  // namespace contactnet::cpu
+#endif
