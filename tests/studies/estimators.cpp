@@ -63,7 +63,7 @@ double Benchmark::neff(const Chain& chain) const {
 Tensor Benchmark::precision(const Chain& chain) const {
   Tensor halves;
   cache.read(chain, cached_precision(), [&](const Archive& entry) {
-    halves = read_precision(context.memory(), entry, 0, chain.length);
+    halves = read_precision(context.memory(), entry, whole_chain(chain.length));
   });
   return context.network().convert(halves, DType::float32);
 }

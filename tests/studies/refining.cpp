@@ -44,8 +44,8 @@ void report_refining(const Benchmark& benchmark, const Model& model) {
   std::map<std::string, std::vector<RefinedTarget>> by_method;
   for (const Chain& chain : benchmark.chains) {
     const Properties properties = cached_properties(context, cache, chain, model.properties);
-    const Plan::Shared shared = plan.share(
-        cached_precision_inputs(context.memory(), cache, chain, model.network, 0, chain.length));
+    const Plan::Shared shared = plan.share(cached_precision_inputs(
+        context.memory(), cache, chain, model.network, whole_chain(chain.length)));
     const auto add = [&](const ContactMap& rough, std::vector<RefinedTarget>& targets) {
       const Tensor contacts =
           plan.run(cached_rcmpm_inputs(cache, chain, properties, rough), shared).at("contacts");

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <set>
 
@@ -7,7 +8,7 @@
 #include <contactnet/models/rcmpm.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/cached_inputs.hpp>
-#include <contactnet/train/data/examples.hpp>
+#include <contactnet/train/data/refined_maps.hpp>
 #include <contactnet/train/data/sampler.hpp>
 #include <contactnet/train/data/simulated_maps.hpp>
 #include "tests/support/corpus.hpp"
@@ -41,13 +42,14 @@ TEST_CASE("training sees the inputs that inference does") {
       context, model.properties, cache.tensor(chain, cached_profile(), "profile"));
   NamedTensors cached = cached_rcmpm_inputs(
       cache, chain, properties, map_from_matrix(cache.tensor(chain, cached_couplings(), "plmdca")));
-  for (auto& [name, input] : cached) input = crop_tensor(input, 3, 11);
-  cached.merge(cached_precision_inputs(context.memory(), cache, chain, model.network, 3, 11));
+  const Selection residues = {14, 13, 11, 10, 9, 6, 5, 4, 3};
+  for (auto& [name, input] : cached) input = select_residues(input, residues);
+  cached.merge(cached_precision_inputs(context.memory(), cache, chain, model.network, residues));
   REQUIRE(cached.size() == expected.size());
   for (const auto& [name, input] : expected) {
     CAPTURE(name);
     CHECK(test::worst_error(context, context.network().convert(cached.at(name), DType::float32),
-                            crop_tensor(input, 3, 11)) < 1e-3);
+                            select_residues(input, residues)) < 1e-3);
   }
 }
 
@@ -83,19 +85,58 @@ TEST_CASE("an epoch visits every chain, in crops that fit") {
   const test::ScratchFolder folder;
   const std::vector<Chain> chains = made_up_chains(folder);
   for (int64_t batch = 1; batch < 10; ++batch) {
-    const Sampler sampler(chains, {.batch = batch, .crop = 21}, batch);
+    const Sampler sampler(chains, {.batch = batch, .crop = 21, .varied = batch % 2 == 0}, batch);
     std::set<int64_t> seen;
     for (int64_t step = 0; step < sampler.steps_per_epoch(); ++step) {
       const std::vector<Crop> crops = sampler.crops(4, step);
       CHECK(std::ssize(crops) == batch);
       for (const Crop& crop : crops) {
-        CHECK((crop.size == crops[0].size && crop.size <= 21 &&
-               crop.first + crop.size <= chains[crop.chain].length));
+        const std::set<int64_t> distinct(crop.residues.begin(), crop.residues.end());
+        CHECK((distinct.size() == crops[0].residues.size() && distinct.size() <= 21));
+        CHECK((*distinct.begin() >= 0 && *distinct.rbegin() < chains[crop.chain].length));
         seen.insert(crop.chain);
       }
     }
     CHECK(seen.size() == chains.size());
   }
+}
+
+TEST_CASE("varied crops run either way, and leave out only loop residues") {
+  const test::ScratchFolder folder;
+  const std::vector<Chain> chains = made_up_chains(folder);
+  const Sampler sampler(chains, {.batch = 1, .crop = 15, .varied = true}, 1);
+  int backwards = 0;
+  int left_out = 0;
+  constexpr int epochs = 200;
+  for (int epoch = 0; epoch < epochs; ++epoch) {
+    auto [chain, residues] = sampler.crops(epoch, 0).at(0);
+    if (residues.front() > residues.back()) {
+      ++backwards;
+      std::ranges::reverse(residues);
+    }
+    CHECK(std::ranges::is_sorted(residues));
+    for (int64_t i = residues.front(); i < residues.back(); ++i) {
+      if (std::ranges::binary_search(residues, i)) continue;
+      ++left_out;
+      CHECK(chains[chain].secondary_structure.values()[3 * i + 2] == 1);
+    }
+  }
+  CHECK((backwards > epochs / 3 && backwards < 2 * epochs / 3 && left_out > 0));
+}
+
+TEST_CASE("informed maps are repeatable, and are made again if the truth changes") {
+  const test::ScratchFolder folder;
+  Chain chain = made_up_chains(folder)[0];
+  const fs::path refiner = folder.path() / "refiner.h5";
+  save_model(test::tiny_rcmpm(), refiner);
+  const auto map_in = [&](const char* name) {
+    const FeatureCache cache(folder.path() / name);
+    return cache.tensor(chain, cached_informed_refinements(cache, refiner), informed_maps()[0]);
+  };
+  const Tensor first = map_in("cache");
+  CHECK(test::worst_error(test::cpu_context(), map_in("other"), first) == 0);
+  std::ranges::reverse(chain.native.labels);
+  CHECK(test::worst_error(test::cpu_context(), map_in("cache"), first) > 0);
 }
 
 TEST_CASE("simulated maps get better with their quality") {

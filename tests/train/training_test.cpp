@@ -74,7 +74,7 @@ TEST_CASE("a trained RCMPM finds the contacts of a chain that it has not seen", 
       {"maps.refiners=" + file.string(), "output=" + (folder.path() / "second").string()})));
 }
 
-TEST_CASE("a run can start from a model with the same layers, and take thinned copies") {
+TEST_CASE("a run can start from a model whose layers it has, and take thinned copies") {
   const test::ScratchFolder folder;
   const Context context = test::cpu_context();
   const fs::path config = test::write_training_run(folder, test::tiny_compact_rrqnet);
@@ -87,8 +87,12 @@ TEST_CASE("a run can start from a model with the same layers, and take thinned c
   CHECK(training_losses(run_from_first("second", "seed=2").parent_path())[0] <
         0.7 * training_losses(first.parent_path())[0]);
   CHECK(fs::exists(run_from_first("thinned", "data.thinned_share=1")));
+  CHECK(training_losses(run_from_first("grown", "model.triangle_every=1").parent_path())[0] <
+        0.7 * training_losses(first.parent_path())[0]);
+  CHECK_THROWS_WITH(run_from_first("shorter", "model.evolutionary_blocks=0"),
+                    ContainsSubstring("its layer 'evolutionary.1.first'"));
   CHECK_THROWS_WITH(run_from_first("wider", "model.width=13"),
-                    ContainsSubstring("its layers are not"));
+                    ContainsSubstring("do not describe its layer"));
 }
 
 TEST_CASE("a run that is stopped and resumed ends with the same bytes") {

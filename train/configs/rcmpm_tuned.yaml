@@ -1,4 +1,4 @@
-# A last epoch for rcmpm.yaml's model, on many shallow alignments with maps made from deep ones.
+# The second run for the shipped weights. rcmpm.yaml's model is its start, and makes its rough maps.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
@@ -11,28 +11,33 @@ seed: 2
 
 model:
   sequence: {blocks: 3, width: 32, kernel: 5, norm: none}
-  pairs: {blocks: 12, width: 48, kernel: 3, dilations: [1, 2, 4], norm: none}
+  pairs: {blocks: 12, width: 48, kernel: 3, dilations: [1, 2, 4], norm: none, triangle_every: 3}
   precision: true
   distance_head: true
 
 maps:
-  plmdca: 0.25
-  couplings: 0.1
-  refined: 0.45
-  refiners: [../../models/weights/rcmpm_teacher.h5]
+  plmdca: 0.35
+  couplings: 0.13
+  given: 0.05
+  refined: 0.1
+  informed: 0.3
+  simulated: 0.05
+  decoy: 0.02
+  refiners: [../../models/weights/rcmpm_teacher.h5, ../../runs/rcmpm/model.h5]
 
 training:
-  epochs: 1
+  epochs: 18
   batch: 1
   crop: 176
   balanced: true
-  average_steps: 200
+  varied: true
+  average_steps: 600
 
 optimiser:
   name: muon
-  learning_rate: 0.001
+  learning_rate: 0.0025
   momentum: 0.95
   weight_decay: 0.1
   clip: 5
-  warmup_steps: 50
-  decay_share: 0.7
+  warmup_steps: 100
+  decay_share: 0.8

@@ -1,4 +1,4 @@
-# A last epoch for rrqnet.yaml's model, on many shallow alignments with maps made from deep ones.
+# The second run for the shipped weights. It starts from rrqnet.yaml's model, and adds to it.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
@@ -13,27 +13,35 @@ model:
   design: compact
   width: 32
   evolutionary_blocks: 12
-  reconciliation_blocks: 4
+  reconciliation_blocks: 6
   kernel: 3
   dilations: [1, 2, 4]
+  triangle_every: 2
 
 maps:
-  refined: 0.55
+  plmdca: 0.06
+  couplings: 0.18
+  given: 0.05
+  refined: 0.17
+  informed: 0.42
+  simulated: 0.06
+  decoy: 0.06
   per_chain: 2
-  refiners: [../../models/weights/rcmpm_teacher.h5]
+  refiners: [../../models/weights/rcmpm_teacher.h5, ../../runs/rcmpm/model.h5]
 
 training:
-  epochs: 1
+  epochs: 14
   batch: 1
   crop: 160
   balanced: true
-  average_steps: 200
+  varied: true
+  average_steps: 600
 
 optimiser:
   name: muon
-  learning_rate: 0.001
+  learning_rate: 0.0025
   momentum: 0.95
   weight_decay: 0.1
   clip: 5
-  warmup_steps: 50
-  decay_share: 0.7
+  warmup_steps: 100
+  decay_share: 0.8

@@ -73,17 +73,24 @@ CachedFeature cached_precision() {
   return {"precision-1", compute_precision};
 }
 
-Tensor read_precision(Memory& memory, const Archive& entry, int64_t first, int64_t size) {
+Tensor read_precision(Memory& memory, const Archive& entry, const Selection& residues) {
   const int64_t length = entry.shape("norms")[0];
+  const int64_t size = std::ssize(residues);
+  const int64_t end = std::ranges::max(residues) + 1;
   Tensor crop = memory.empty({1, size, size, precision_channels}, DType::float16);
-  const auto block_at = [&](int64_t i, int64_t j) {
-    return crop.data<uint16_t>() + (i * size + j) * precision_channels;
+  const auto block_at = [&](int64_t a, int64_t b) {
+    return crop.data<uint16_t>() + (a * size + b) * precision_channels;
   };
-  for (int64_t i = 0; i < size; ++i) {
-    const RowRange range{block_index(first + i, first + i, length), size - i};
+  for (int64_t a = 0; a < size; ++a) {
+    const int64_t i = residues[a];
+    const RowRange range{block_index(i, i, length), end - i};
     const Tensor row = entry.rows("blocks", {&range, 1});
-    std::copy_n(row.data<uint16_t>(), row.size(), block_at(i, i));
-    for (int64_t j = i + 1; j < size; ++j) transpose_block(block_at(i, j), block_at(j, i));
+    for (int64_t b = 0; b < size; ++b) {
+      if (residues[b] < i) continue;
+      const uint16_t* block = row.data<uint16_t>() + (residues[b] - i) * precision_channels;
+      transpose_block(block, block_at(b, a));
+      std::copy_n(block, precision_channels, block_at(a, b));
+    }
   }
   return crop;
 }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdint>
-
 #include <contactnet/train/data/feature_cache.hpp>
+#include <contactnet/train/data/selection.hpp>
 
 namespace contactnet {
 
@@ -15,7 +14,7 @@ CachedFeature cached_profile();
 /// "norms", "diagonal", and the blocks of the precision matrix, for read_precision.
 CachedFeature cached_precision();
 
-/// Residues first..first + size of a cached precision matrix: float16 [1, size, size, 441].
-Tensor read_precision(Memory& memory, const Archive& entry, int64_t first, int64_t size);
+/// These n residues of a cached precision matrix: float16 [1, n, n, 441].
+Tensor read_precision(Memory& memory, const Archive& entry, const Selection& residues);
 
 }  // namespace contactnet

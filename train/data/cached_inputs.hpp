@@ -2,16 +2,15 @@
 
 // The networks' inputs as inference makes them, but from the cache.
 
-#include <filesystem>
-
 #include <contactnet/models/properties.hpp>
 #include <contactnet/train/data/feature_cache.hpp>
+#include <contactnet/train/data/selection.hpp>
 
 namespace contactnet {
 
-/// precision_inputs() for residues first..first + size; nothing if the graph reads none of them.
+/// precision_inputs() for these residues; nothing if the graph reads none of them.
 NamedTensors cached_precision_inputs(Memory& memory, const FeatureCache& cache, const Chain& chain,
-                                     const Graph& graph, int64_t first, int64_t size);
+                                     const Graph& graph, const Selection& residues);
 
 /// The rough map when none is given.
 ContactMap cached_plmdca_map(const FeatureCache& cache, const Chain& chain);
@@ -23,9 +22,5 @@ Properties cached_properties(const Context& context, const FeatureCache& cache, 
 /// RCMPM's other inputs, for the whole chain.
 NamedTensors cached_rcmpm_inputs(const FeatureCache& cache, const Chain& chain,
                                  const Properties& properties, const ContactMap& rough);
-
-/// "contacts", [L, L]: what the RCMPM model in this file makes of a chain's alignment alone. The
-/// cache must outlive the result.
-CachedFeature cached_refinement(const FeatureCache& cache, const std::filesystem::path& model_file);
 
 }  // namespace contactnet

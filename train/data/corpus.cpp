@@ -92,6 +92,10 @@ Alignment reread_alignment(const Chain& chain) {
   return alignment;
 }
 
+std::string fingerprint_of(const NativeContacts& native) {
+  return Fingerprint().add(bytes_of(native.labels)).add(bytes_of(native.distances)).text();
+}
+
 std::string fingerprint_of(const std::vector<Chain>& chains) {
   Fingerprint fingerprint;
   for (const Chain& chain : chains) {

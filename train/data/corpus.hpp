@@ -41,6 +41,9 @@ void add_thinned_copies(std::vector<Chain>& chains, float share, int most_rows, 
 /// Throws InputError if the file no longer holds what load_chains saw.
 Alignment reread_alignment(const Chain& chain);
 
+/// Changes if any pair's label or distance does.
+std::string fingerprint_of(const NativeContacts& native);
+
 /// Changes if any chain's alignment, truth or maps do.
 std::string fingerprint_of(const std::vector<Chain>& chains);
 

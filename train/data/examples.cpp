@@ -7,21 +7,6 @@
 
 namespace contactnet {
 
-Tensor crop_tensor(const Tensor& tensor, int64_t first, int64_t size) {
-  const int64_t length = tensor.dim(2);
-  if (size == length) return tensor;
-  const bool pairs = tensor.dim(1) == length;
-  const int64_t rows = pairs ? size : 1;
-  const int64_t channels = tensor.dim(3);
-  Tensor crop = Tensor::zeros({tensor.dim(0), rows, size, channels});
-  for (int64_t row = 0; row < tensor.dim(0) * rows; ++row) {
-    const int64_t source_row = pairs ? row / size * length + first + row % size : row;
-    std::copy_n(tensor.data() + (source_row * length + first) * channels, size * channels,
-                crop.data() + row * size * channels);
-  }
-  return crop;
-}
-
 Tensor stack_images(Memory& memory, std::span<const Tensor> tensors) {
   if (tensors.size() == 1) return tensors[0];
   Shape shape = tensors[0].shape();

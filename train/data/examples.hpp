@@ -10,9 +10,6 @@
 
 namespace contactnet {
 
-/// Residues first..first + size of host [N, L, L, C] or [N, 1, L, C].
-Tensor crop_tensor(const Tensor& tensor, int64_t first, int64_t size);
-
 /// Joins host tensors along the first axis.
 Tensor stack_images(Memory& memory, std::span<const Tensor> tensors);
 

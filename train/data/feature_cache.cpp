@@ -18,7 +18,8 @@ FeatureCache::FeatureCache(std::filesystem::path folder) : folder_(std::move(fol
 
 std::filesystem::path FeatureCache::path_of(const Chain& chain,
                                             const CachedFeature& feature) const {
-  return folder_ / (chain.fingerprint + "." + feature.name + ".h5");
+  const std::string truth = feature.reads_truth ? "-" + fingerprint_of(chain.native) : "";
+  return folder_ / (chain.fingerprint + truth + "." + feature.name + ".h5");
 }
 
 void FeatureCache::store(const Context& context, const Chain& chain,

@@ -17,6 +17,8 @@ namespace contactnet {
 struct CachedFeature {
   std::string name;
   std::function<NamedTensors(const Context&, const Chain&)> compute;
+  /// Whether the values depend on the chain's true contacts too.
+  bool reads_truth = false;
 };
 
 /// A folder of HDF5 files, named by the alignment's content and the feature. Processes may share

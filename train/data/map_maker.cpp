@@ -6,7 +6,7 @@
 #include <contactnet/models/pair_inputs.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/cached_inputs.hpp>
-#include <contactnet/train/data/examples.hpp>
+#include <contactnet/train/data/refined_maps.hpp>
 #include <contactnet/train/data/simulated_maps.hpp>
 
 namespace contactnet {
@@ -15,6 +15,12 @@ namespace {
 void add_scaled(const Tensor& scores, float factor, const Tensor& other) {
   std::ranges::transform(scores.values(), other.values(), scores.data(),
                          [=](float a, float b) { return a + factor * b; });
+}
+
+Tensor as_logits(Tensor probabilities) {
+  for (float& value : probabilities.values())
+    value = std::log((value + 1e-6F) / (1 - value + 1e-6F));
+  return probabilities;
 }
 
 /// Of another cluster, unless a few tries find none.
@@ -30,27 +36,33 @@ const Chain& pick_decoy(const Chain& chain, const std::vector<Chain>& others, Ra
 MapMaker::MapMaker(const FeatureCache& cache, const MapShares& shares,
                    const std::vector<std::filesystem::path>& refiners)
     : cache_(cache), shares_(shares) {
-  for (const std::filesystem::path& file : refiners)
+  for (const std::filesystem::path& file : refiners) {
     refinements_.push_back(cached_refinement(cache, file));
+    if (shares.informed > 0)
+      informed_refinements_.push_back(cached_informed_refinements(cache, file));
+  }
 }
 
 std::vector<CachedFeature> MapMaker::features() const {
   std::vector<CachedFeature> all = {cached_couplings()};
   if (!refinements_.empty()) all.insert(all.end(), {cached_profile(), cached_precision()});
   all.insert(all.end(), refinements_.begin(), refinements_.end());
+  all.insert(all.end(), informed_refinements_.begin(), informed_refinements_.end());
   return all;
 }
 
 ContactMap MapMaker::make(const Chain& chain, const std::vector<Chain>& others,
                           Random& random) const {
   const Chain& decoy = pick_decoy(chain, others, random);
-  float draw = random.uniform(0, shares_.plmdca + shares_.couplings + shares_.given +
-                                     shares_.refined + shares_.simulated + shares_.decoy);
+  float draw =
+      random.uniform(0, shares_.plmdca + shares_.couplings + shares_.given + shares_.refined +
+                            shares_.informed + shares_.simulated + shares_.decoy);
   const auto drawn = [&](float share) { return (draw -= share) < 0; };
   if (drawn(shares_.couplings)) return map_from_matrix(noisy_couplings(chain, random));
   // Other predictors often had a deeper alignment than the user has.
   const Chain& whole = chain.original ? others.at(*chain.original) : chain;
   if (drawn(shares_.refined)) return map_from_matrix(refined_scores(whole, decoy, random));
+  if (drawn(shares_.informed)) return map_from_matrix(informed_scores(chain, whole, random));
   if (drawn(shares_.simulated)) return map_from_matrix(simulated_scores(whole, decoy, random));
   if (drawn(shares_.decoy)) {
     const Tensor scores = decoy_scores(decoy.native, chain.length, random);
@@ -74,11 +86,7 @@ Tensor MapMaker::noisy_couplings(const Chain& chain, Random& random) const {
   if (random.chance(0.6F))
     add_smooth_noise(scores, 1, std::pow(random.uniform(0.3F, 1.1F), 2.0F), random);
   // Some methods saw a deeper alignment, or drew more from this one.
-  if (random.chance(0.25F)) {
-    const Tensor truth = contact_targets(chain.native);
-    for (float& value : truth.values()) value = value > 0 ? std::pow(random.uniform(), 2.0F) : 0;
-    add_scaled(scores, random.uniform(0, 2), truth);
-  }
+  if (random.chance(0.25F)) add_true_contacts(scores, chain.native, random.uniform(0, 2), random);
   return scores;
 }
 
@@ -89,13 +97,32 @@ Tensor MapMaker::simulated_scores(const Chain& chain, const Chain& decoy, Random
 
 Tensor MapMaker::refined_scores(const Chain& chain, const Chain& decoy, Random& random) const {
   if (refinements_.empty()) return simulated_scores(chain, decoy, random);
-  Tensor logits = cache_.tensor(chain, random.pick(refinements_), "contacts");
-  for (float& value : logits.values()) value = std::log((value + 1e-6F) / (1 - value + 1e-6F));
+  Tensor logits = as_logits(cache_.tensor(chain, random.pick(refinements_), "contacts"));
   if (random.chance(0.6F))
     add_scaled(logits, random.uniform(0, 2.5F), simulated_scores(chain, decoy, random));
   // Other predictors weigh the same evidence otherwise.
   add_scaled(logits, random.uniform(-0.1F, 0.3F), coupling_scores(chain, "mfdca"));
   add_smooth_noise(logits, random.integer(1, 6), random.uniform(0, 0.8F), random);
+  return logits;
+}
+
+Tensor MapMaker::informed_scores(const Chain& chain, const Chain& whole, Random& random) const {
+  const auto one_map = [&] {
+    const Chain& source = random.chance(0.7F) ? whole : chain;
+    const CachedFeature& maps = random.pick(informed_refinements_);
+    return as_logits(cache_.tensor(source, maps, random.pick(informed_maps())));
+  };
+  Tensor logits = one_map();
+  // Blends keep a network from learning the few stored maps by heart.
+  if (random.chance(0.6F)) {
+    const Tensor other = one_map();
+    const float share = random.uniform(0, 0.5F);
+    std::ranges::transform(logits.values(), other.values(), logits.data(),
+                           [=](float a, float b) { return std::lerp(a, b, share); });
+  }
+  if (random.chance(0.5F)) add_true_patches(logits, chain.native, random.uniform(0, 2), random);
+  add_smooth_noise(logits, random.integer(8, 32), random.uniform(0, 0.8F), random);
+  add_smooth_noise(logits, random.integer(1, 4), random.uniform(0, 0.4F), random);
   return logits;
 }
 

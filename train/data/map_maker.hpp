@@ -19,6 +19,8 @@ struct MapShares {
   float given = 0;
   /// A refiner's map, some improved with part of the truth; a simulated one if there is no refiner.
   float refined = 0;
+  /// What a refiner makes of a hint of the truth, so often a better map than the alignment allows.
+  float informed = 0;
   /// The true map with a neural predictor's kinds of error.
   float simulated = 0;
   /// Another protein's true map.
@@ -45,11 +47,13 @@ class MapMaker {
   Tensor coupling_scores(const Chain& chain, const std::string& method) const;
   Tensor noisy_couplings(const Chain& chain, Random& random) const;
   Tensor refined_scores(const Chain& chain, const Chain& decoy, Random& random) const;
+  Tensor informed_scores(const Chain& chain, const Chain& whole, Random& random) const;
   Tensor simulated_scores(const Chain& chain, const Chain& decoy, Random& random) const;
 
   const FeatureCache& cache_;
   MapShares shares_;
   std::vector<CachedFeature> refinements_;
+  std::vector<CachedFeature> informed_refinements_;
 };
 
 }  // namespace contactnet

@@ -14,6 +14,7 @@ constexpr float far = -1.5F;
 /// Positive for a contact, falling to `far` with distance. Positions wrap round the chain.
 float closeness(const NativeContacts& native, int64_t i, int64_t j) {
   const auto wrapped = [&](int64_t position) {
+    if (position >= 0 && position < native.length) return position;
     return (position % native.length + native.length) % native.length;
   };
   const int64_t pair = wrapped(i) * native.length + wrapped(j);
@@ -88,6 +89,33 @@ void add_smooth_noise(const Tensor& scores, int64_t cell, float deviation, Rando
       const int64_t x = (j + offset) / cell;
       scores.data()[j * length + i] = scores.data()[i * length + j] +=
           blend(line[x], line[x + 1], j + offset);
+    }
+  }
+}
+
+void add_true_contacts(const Tensor& scores, const NativeContacts& native, float strength,
+                       Random& random) {
+  for (int64_t i = 0; i < native.length; ++i) {
+    for (int64_t j = i + 1; j < native.length; ++j) {
+      if (native.label(i, j) != PairLabel::contact) continue;
+      scores.data()[j * native.length + i] = scores.data()[i * native.length + j] +=
+          strength * std::pow(random.uniform(), 2.0F);
+    }
+  }
+}
+
+void add_true_patches(const Tensor& logits, const NativeContacts& native, float strength,
+                      Random& random) {
+  const int64_t length = native.length;
+  const Tensor known = Tensor::filled({length, length}, strength);
+  add_smooth_noise(known, random.integer(8, 24), strength, random);
+  for (int64_t i = 0; i < length; ++i) {
+    for (int64_t j = i + 1; j < length; ++j) {
+      float nearby = 0;
+      for (int around = 0; around < 9; ++around)
+        nearby += closeness(native, i + around / 3 - 1, j + around % 3 - 1) / 9;
+      logits.data()[j * length + i] = logits.data()[i * length + j] +=
+          std::max(known.data()[i * length + j], 0.0F) * nearby;
     }
   }
 }

@@ -15,6 +15,15 @@ Tensor simulate_prediction(const NativeContacts& native, const NativeContacts& d
 /// Host [L, L]: how close the pairs of another protein are, laid along this chain.
 Tensor decoy_scores(const NativeContacts& decoy, int64_t length, Random& random);
 
+/// Raises the [L, L] scores of true contacts, a few by nearly `strength`, as a deeper alignment
+/// would.
+void add_true_contacts(const Tensor& scores, const NativeContacts& native, float strength,
+                       Random& random);
+
+/// Moves [L, L] logits towards the truth by whole patches, which keeps their texture.
+void add_true_patches(const Tensor& logits, const NativeContacts& native, float strength,
+                      Random& random);
+
 /// Adds to [L, L] scores noise that varies smoothly over about `cell` residues.
 void add_smooth_noise(const Tensor& scores, int64_t cell, float deviation, Random& random);
 

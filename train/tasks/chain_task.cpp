@@ -8,6 +8,17 @@
 #include <contactnet/train/data/examples.hpp>
 
 namespace contactnet {
+namespace {
+
+void shift_channels(const Tensor& input, float deviation, Random& random) {
+  const int64_t channels = input.dim(3);
+  for (int64_t channel = 0; channel < channels; ++channel) {
+    const float shift = deviation * random.normal();
+    for (int64_t at = channel; at < input.size(); at += channels) input.data()[at] += shift;
+  }
+}
+
+}  // namespace
 
 ChainTask::ChainTask(const Run& run, const SamplingSettings& sampling, Graph graph)
     : run_(run),
@@ -21,19 +32,23 @@ ChainTask::ChainTask(const Run& run, const SamplingSettings& sampling, Graph gra
 Batch ChainTask::cropped_example(const Crop& crop, Random& random) const {
   const Chain& chain = run_.train()[crop.chain];
   Batch result = example(chain, random);
-  const auto cut = [&](Tensor& tensor) { tensor = crop_tensor(tensor, crop.first, crop.size); };
+  const auto cut = [&](Tensor& tensor) { tensor = select_residues(tensor, crop.residues); };
   for (auto& [name, input] : result.inputs) cut(input);
   for (Objective& objective : result.objectives) {
     cut(objective.targets);
     cut(objective.weights);
   }
-  result.inputs.merge(
-      cached_precision_inputs(host_, run_.cache(), chain, graph_, crop.first, crop.size));
+  result.inputs.merge(cached_precision_inputs(host_, run_.cache(), chain, graph_, crop.residues));
   // A network would soon recognise each chain by its residues' features; noise prevents that.
   const float noise = random.uniform(0, 0.45F);
   for (const auto& [name, input] : result.inputs) {
     if (input.dim(1) != 1 || input.type() != DType::float32) continue;
     for (float& value : input.values()) value += noise * random.normal();
+  }
+  // So would the channels that hold one figure for the whole chain, such as its length.
+  if (const auto pairs = result.inputs.find("precision_pairs");
+      pairs != result.inputs.end() && run_.settings().sampling.varied) {
+    shift_channels(pairs->second, 0.08F, random);
   }
   return result;
 }
@@ -55,7 +70,7 @@ Batch ChainTask::batch(int64_t epoch, int64_t step, const Rank& rank) const {
   Batch result = examples.at(0);
   for (auto& input : result.inputs)
     input.second = stack([&](const Batch& one) { return one.inputs.at(input.first); });
-  const auto residues = static_cast<float>(crops[0].size * std::ssize(crops));
+  const auto residues = static_cast<float>(crops[0].residues.size() * crops.size());
   for (size_t index = 0; index < result.objectives.size(); ++index) {
     Objective& objective = result.objectives[index];
     objective.targets = stack([&](const Batch& one) { return one.objectives[index].targets; });
@@ -66,7 +81,7 @@ Batch ChainTask::batch(int64_t epoch, int64_t step, const Rank& rank) const {
 }
 
 NamedTensors ChainTask::whole_precision(const Chain& chain) const {
-  return cached_precision_inputs(host_, run_.cache(), chain, graph_, 0, chain.length);
+  return cached_precision_inputs(host_, run_.cache(), chain, graph_, whole_chain(chain.length));
 }
 
 void ChainTask::save_as(Model model, const Metrics& metrics) const {

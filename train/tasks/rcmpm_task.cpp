@@ -119,6 +119,7 @@ RcmpmSettings read_model(Config& config) {
   config.read("model.gcn_layers", model.gcn_layers, 0, 16);
   read_stack(config, "model.sequence.", model.sequence);
   read_stack(config, "model.pairs.", model.pairs);
+  config.read("model.pairs.triangle_every", model.pairs.triangle_every, 0, 1000);
   config.read("model.precision", model.precision);
   config.read("model.distance_head", model.distance_head);
   return model;

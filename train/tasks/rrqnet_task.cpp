@@ -136,6 +136,7 @@ RrqnetSettings read_model(Config& config) {
   config.read("model.width", model.width, 1, 1024);
   config.read("model.evolutionary_blocks", model.evolutionary_blocks, 0, 1000);
   config.read("model.reconciliation_blocks", model.reconciliation_blocks, 0, 1000);
+  config.read("model.triangle_every", model.triangle_every, 0, 1000);
   read_kernel(config, "model.", model.kernel, model.dilations);
   return model;
 }

@@ -12,6 +12,10 @@ namespace {
 
 constexpr int64_t very_many = 1'000'000'000;
 
+bool same_layer(const Node& a, const Node& b) {
+  return a.layer && b.layer ? a.layer->settings() == b.layer->settings() : a.layer == b.layer;
+}
+
 void read_map_settings(Config& config, RunSettings& settings) {
   MapShares& shares = settings.maps;
   float total = 0;
@@ -19,6 +23,7 @@ void read_map_settings(Config& config, RunSettings& settings) {
                                     {"couplings", &shares.couplings},
                                     {"given", &shares.given},
                                     {"refined", &shares.refined},
+                                    {"informed", &shares.informed},
                                     {"simulated", &shares.simulated},
                                     {"decoy", &shares.decoy}}) {
     config.read(fmt::format("maps.{}", name), *share, 0, 100);
@@ -26,6 +31,8 @@ void read_map_settings(Config& config, RunSettings& settings) {
   }
   if (total == 0) config.refuse("maps", "must give some kind of map a share above 0");
   config.read("maps.refiners", settings.refiners);
+  if (shares.informed > 0 && settings.refiners.empty())
+    config.refuse("maps.informed", "needs a model in maps.refiners");
 }
 
 }  // namespace
@@ -36,6 +43,7 @@ void read_training_settings(Config& config, const std::string& prefix, TrainingS
   config.read(prefix + "training.batch", sampling.batch, 1, 4096);
   config.read(prefix + "training.crop", sampling.crop, 8, max_length);
   config.read(prefix + "training.balanced", sampling.balanced);
+  config.read(prefix + "training.varied", sampling.varied);
   config.read(prefix + "training.average_steps", training.average_steps, 1, very_many);
   config.read(prefix + "training.mixed_precision", training.mixed_precision);
 
@@ -78,16 +86,15 @@ RunSettings read_run_settings(Config& config, RunSettings defaults) {
 Graph with_starting_weights(Graph graph, const RunSettings& settings) {
   if (settings.start_from.empty()) return graph;
   const Graph earlier = load_model(settings.start_from).network;
-  const auto same_layer = [](const Node& a, const Node& b) {
-    return a.name == b.name &&
-           (!a.layer || (b.layer && a.layer->settings() == b.layer->settings()));
-  };
-  if (!std::ranges::equal(graph.nodes(), earlier.nodes(), same_layer)) {
-    throw InputError(settings.start_from.string(),
-                     "its layers are not those that the config's model keys describe");
+  for (const Node& node : earlier.nodes()) {
+    const auto same = std::ranges::find(graph.nodes(), node.name, &Node::name);
+    if (same == graph.nodes().end() || !same_layer(*same, node)) {
+      throw InputError(
+          settings.start_from.string(),
+          fmt::format("the config's model keys do not describe its layer '{}'", node.name));
+    }
+    graph.set_weights(static_cast<NodeId>(same - graph.nodes().begin()), node.weights);
   }
-  for (NodeId id = 0; id < std::ssize(graph.nodes()); ++id)
-    graph.set_weights(id, earlier.nodes()[id].weights);
   return graph;
 }
 

@@ -39,7 +39,7 @@ void read_kernel(Config& config, const std::string& prefix, int& kernel,
 /// Reads the common keys over `defaults`. Call it last: it refuses the keys that remain.
 RunSettings read_run_settings(Config& config, RunSettings defaults);
 
-/// `graph` with the weights of the settings' start_from model, which must have the same layers.
+/// `graph` with the weights of the settings' start_from model, all of whose layers it must have.
 Graph with_starting_weights(Graph graph, const RunSettings& settings);
 
 /// A training run: its claimed folder, its chains and their cached features.
