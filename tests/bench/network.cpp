@@ -1,10 +1,9 @@
-// Times one piece of work and prints JSON. network.py runs it beside the PyTorch peer.
+// Times one piece of work and prints JSON. networks.py runs it beside the PyTorch peer.
 
 #include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -21,6 +20,7 @@
 #include <contactnet/models/rrqnet.hpp>
 #include <contactnet/train/optimiser.hpp>
 #include "apps/common/program.hpp"
+#include "tests/bench/timing.hpp"
 #include "tests/support/random_inputs.hpp"
 
 namespace contactnet {
@@ -37,22 +37,11 @@ struct Options {
   bool avx2 = false;
 };
 
-double seconds_for(const Context& context, const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  context.synchronise();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-/// The median of as many runs as fill the time, after one that warms up.
+/// After a run that warms up.
 json measure(const Context& context, const Options& options, const std::function<void()>& work) {
-  seconds_for(context, work);
-  std::vector<double> times;
-  for (double spent = 0; times.empty() || spent < options.seconds; spent += times.back()) {
-    times.push_back(seconds_for(context, work));
-  }
-  std::ranges::sort(times);
-  return {{"seconds", times[times.size() / 2]}, {"device_bytes", context.memory().peak()}};
+  bench::seconds_for(context, work);
+  const double seconds = bench::median_seconds(context, options.seconds, work);
+  return {{"seconds", seconds}, {"device_bytes", context.memory().peak()}};
 }
 
 Graph initialised(Graph graph) {
@@ -148,7 +137,7 @@ json plmdca(const Options& options) {
 json pipeline(const Options& options) {
   const Scorer scorer(Model{.network = initialised(build_rrqnet())}, options.common.context());
   const BatchOptions batch{options.file, options.file.parent_path() / "scores"};
-  const double seconds = seconds_for(scorer.context(), [&] {
+  const double seconds = bench::seconds_for(scorer.context(), [&] {
     const BatchSummary summary = score_manifest(scorer, batch);
     if (summary.failed + summary.skipped > 0) throw Error("not every target was scored");
   });

@@ -1,5 +1,6 @@
 """ResPRE's precision matrix in NumPy: respre_numpy.py ALIGNMENT.aln OUT.npy.
 
+Any other name for the output gets the rows' weights.
 Identities and pair counts are single matrix products, which is NumPy at its fastest.
 """
 
@@ -22,13 +23,18 @@ def read_one_hot(path: Path) -> NDArray[np.float32]:
     return one_hot.reshape(len(states), -1)
 
 
-def precision(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+def row_weights(rows: NDArray[np.float32]) -> NDArray[np.float64]:
     length = rows.shape[1] // STATES
     neighbours = [
         (rows[first : first + ROWS_AT_ONCE] @ rows.T > length * 8 // 10).sum(axis=1)
         for first in range(0, len(rows), ROWS_AT_ONCE)
     ]
-    weights = 1 / np.concatenate(neighbours)
+    return np.asarray(1 / np.concatenate(neighbours))
+
+
+def precision(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    length = rows.shape[1] // STATES
+    weights = row_weights(rows)
     total = weights.sum() + STATES
     scaled = rows * np.sqrt(weights, dtype=np.float32)[:, None]
     counts = (scaled.T @ scaled).astype(np.float64)
@@ -46,4 +52,8 @@ def precision(rows: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 if __name__ == "__main__":
-    np.save(sys.argv[2], precision(read_one_hot(Path(sys.argv[1]))))
+    one_hot_rows = read_one_hot(Path(sys.argv[1]))
+    if sys.argv[2].endswith(".npy"):
+        np.save(sys.argv[2], precision(one_hot_rows))
+    else:
+        np.savetxt(sys.argv[2], row_weights(one_hot_rows))

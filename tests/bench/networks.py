@@ -1,18 +1,12 @@
-"""Times the library beside PyTorch and prints a Markdown table. Needs torch and numpy.
+"""The networks at the papers' sizes, and on a GPU the features too, beside PyTorch.
 
-    python tests/bench/network.py                     the CPU, in about three minutes
-    python tests/bench/network.py --device cuda       a GPU; compiling the peer takes longest
-    python tests/bench/network.py --works score --lengths 64 500 --maps 1 7 --peers fp32
-
-Each figure comes from a process of its own. Peak memory is that process's resident set on the CPU,
-and what its tensors hold on a GPU. The ratio is the peer's time over ours.
+Peak memory is a process's resident set on the CPU, and what its tensors hold on a GPU.
 """
 
 import argparse
 import dataclasses
-import json
+import importlib.util
 import math
-import os
 import shlex
 import statistics
 import subprocess
@@ -21,19 +15,19 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from features import alignment_file, run_once
-from synthetic_chains import write_manifest
+from chains import made_up_chain, write_manifest
+from timing import HERE, print_header, print_row, run_once
 
-HERE = Path(__file__).resolve().parent
-PEER = [sys.executable, str(HERE / "torch_peer.py")]
+PEER = [sys.executable, str(HERE / "peers" / "torch_peer.py")]
 NETWORK_WORKS = ["score", "train-rrqnet", "refine", "train-rcmpm"]
 WORKS = [*NETWORK_WORKS, "precision", "plmdca", "pipeline"]
-AVX2_ONLY = {
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-    "OPENBLAS_CORETYPE": "Haswell",
-}
+AVX2_ONLY = [
+    "env",
+    "ATEN_CPU_CAPABILITY=avx2",
+    "MKL_ENABLE_INSTRUCTIONS=AVX2",
+    "ONEDNN_MAX_CPU_ISA=AVX2",
+    "OPENBLAS_CORETYPE=Haswell",
+]
 Result = dict[str, Any]
 
 
@@ -44,6 +38,7 @@ class Case:
     maps: int = 1
     # Those of a training batch, or the pipeline's chains, of which `length` is the longest.
     targets: int = 1
+    avx2: bool = False
 
     def flops(self) -> float:
         """Of rrQNet's blocks, which are 98% of it."""
@@ -54,10 +49,13 @@ class Case:
 
 CPU_CASES = [
     Case("score", 256),
-    Case("score", 100),
-    Case("score", 100, maps=7),
+    Case("score", 31),
+    Case("score", 101, maps=7),
+    Case("score", 101, avx2=True),
     Case("train-rrqnet", 96, targets=2),
     Case("refine", 256),
+    Case("refine", 31),
+    Case("refine", 499),
     Case("train-rcmpm", 96, targets=2),
 ]
 GPU_CASES = [
@@ -78,10 +76,12 @@ def chosen_cases(options: argparse.Namespace) -> list[Case]:
     usual = CPU_CASES if options.device == "cpu" else GPU_CASES
     cases = []
     for work in options.works or dict.fromkeys(case.work for case in usual):
+        if work not in WORKS:
+            continue
         for case in [case for case in usual if case.work == work] or [Case(work, 100)]:
             takes_maps = work in ("score", "train-rrqnet", "pipeline")
             cases += [
-                dataclasses.replace(case, length=length, maps=maps)
+                dataclasses.replace(case, length=length, maps=maps, avx2=case.avx2 or options.avx2)
                 for length in options.lengths or [case.length]
                 for maps in (takes_maps and options.maps) or [case.maps]
             ]
@@ -89,15 +89,17 @@ def chosen_cases(options: argparse.Namespace) -> list[Case]:
 
 
 def peers_of(case: Case, options: argparse.Namespace) -> list[str]:
+    if not importlib.util.find_spec("torch"):
+        return []
     if case.work in ("precision", "plmdca"):
         modes = ["fp32"]
     elif options.device == "cpu":
         # AVX2 has no bfloat16 arithmetic.
-        modes = ["fp32"] if options.avx2 else ["fp32", "bf16"]
+        modes = ["fp32"] if case.avx2 else ["fp32", "bf16"]
     else:
         # Compiling for every chain's length would only slow the pipeline.
         modes = ["eager"] if case.work == "pipeline" else ["eager", "best"]
-    return [mode for mode in modes if options.peers is None or mode in options.peers]
+    return [mode for mode in modes if options.modes is None or mode in options.modes]
 
 
 def case_arguments(case: Case, folder: Path, depth: int) -> list[str]:
@@ -106,7 +108,7 @@ def case_arguments(case: Case, folder: Path, depth: int) -> list[str]:
     if case.work == "pipeline":
         lengths = [round(case.length * (1 - 0.8 * k / case.targets)) for k in range(case.targets)]
         return [f"--file={write_manifest(folder, lengths, depth, case.maps)}"]
-    return [f"--file={alignment_file(f'{case.length}x{depth}', folder)}"]
+    return [f"--file={made_up_chain(case.length, depth, folder).msa}"]
 
 
 def run(command: list[str], options: argparse.Namespace) -> Result:
@@ -116,7 +118,7 @@ def run(command: list[str], options: argparse.Namespace) -> Result:
         process = run_once(command + common, Path.cwd(), options.threads)
     except subprocess.CalledProcessError:
         return {}
-    result = json.loads(process.printed.splitlines()[-1])
+    result = process.report()
     on_cpu = options.device == "cpu"
     return result | {"megabytes": process.megabytes if on_cpu else result["device_bytes"] / 2**20}
 
@@ -133,18 +135,16 @@ def cells(result: Result) -> list[str]:
     return [f"{result['seconds']:.4g}", f"{result['megabytes']:.0f}"]
 
 
-def print_row(*row: object) -> None:
-    print("| " + " | ".join(str(cell) for cell in row) + " |", flush=True)
-
-
 def compare(case: Case, options: argparse.Namespace) -> dict[str, float] | None:
     """Prints the case's rows and returns each peer's ratio; None if the library failed."""
     with tempfile.TemporaryDirectory() as folder:
         arguments = [case.work, *case_arguments(case, Path(folder), options.depth)]
-        flags = ["--quiet", "--avx2"] if options.avx2 else ["--quiet"]
-        ours = run([*shlex.split(options.program), *arguments, *flags], options)
+        held, flags = (AVX2_ONLY, ["--quiet", "--avx2"]) if case.avx2 else ([], ["--quiet"])
+        program = [*shlex.split(options.launcher), str(options.programs / "bench_network")]
+        ours = run([*held, *program, *arguments, *flags], options)
         rate = f"{case.flops() / ours['seconds'] / 1e12:.3g}" if ours and case.flops() else ""
-        start = [case.work, case.length, case.targets, case.maps, *cells(ours), rate]
+        name = f"{case.work}, AVX2" if case.avx2 else case.work
+        start = [name, case.length, case.targets, case.maps, *cells(ours), rate]
         modes = peers_of(case, options) if ours else []
         if not modes:
             print_row(*start, "", "", "", "")
@@ -152,7 +152,7 @@ def compare(case: Case, options: argparse.Namespace) -> dict[str, float] | None:
             arguments.append(f"--objective={ours['objective']}")
         ratios = {}
         for mode in modes:
-            peer = run([*PEER, *arguments, f"--mode={mode}"], options)
+            peer = run([*held, *PEER, *arguments, f"--mode={mode}"], options)
             if peer:
                 check_same_work(ours, peer)
                 ratios[mode] = peer["seconds"] / ours["seconds"]
@@ -160,47 +160,31 @@ def compare(case: Case, options: argparse.Namespace) -> dict[str, float] | None:
     return ratios if ours else None
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    program = shlex.quote(str(HERE.parents[1] / "build" / "bin" / "bench_network"))
-    parser.add_argument("--program", default=program, help="the command for bench_network")
-    parser.add_argument("--device", default="cpu", help="cpu, cuda or cuda:N")
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--avx2", action="store_true", help="hold both sides to AVX2")
-    parser.add_argument("--works", nargs="+", choices=WORKS)
-    parser.add_argument("--lengths", nargs="+", type=int)
-    parser.add_argument("--maps", nargs="+", type=int, help="for each target")
-    parser.add_argument("--depth", type=int, default=2000, help="rows of an alignment")
-    parser.add_argument("--peers", nargs="*", choices=["fp32", "bf16", "eager", "best"])
-    parser.add_argument("--seconds", type=float, default=2, help="how long to repeat each work")
-    return parser.parse_args()
+def add_options(group: Any) -> None:
+    group.add_argument("--device", default="cpu", help="cpu, cuda or cuda:N")
+    group.add_argument("--launcher", default="", help="a command to put before bench_network")
+    group.add_argument("--avx2", action="store_true", help="hold both sides to AVX2")
+    group.add_argument("--lengths", nargs="+", type=int)
+    group.add_argument("--maps", nargs="+", type=int, help="for each target")
+    group.add_argument("--depth", type=int, default=2000, help="rows of an alignment")
+    group.add_argument("--modes", nargs="*", choices=["fp32", "bf16", "eager", "best"])
+    group.add_argument("--seconds", type=float, default=2, help="how long to repeat each work")
 
 
-def main() -> None:
-    options = parse_options()
-    os.environ.update(AVX2_ONLY if options.avx2 else {})
-    if options.device == "cpu":
-        print(f"CPU, {options.threads} threads{', AVX2 only' if options.avx2 else ''}\n")
-    elif card := run([*PEER, "matrix-rate"], options):
-        print(f"{card['card']}: float16 matrix products at {card['flops'] / 1e12:.0f} TFLOP/s\n")
+def report(options: argparse.Namespace) -> None:
+    if options.device != "cpu" and (card := run([*PEER, "matrix-rate"], options)):
+        print(f"{card['card']}: float16 matrix products at {card['flops'] / 1e12:.0f} TFLOP/s")
     cost = ["seconds", "peak MB"]
-    header = ["work", "L", "targets", "maps", *cost, "TFLOP/s", "peer", *cost, "ratio"]
-    print_row(*header)
-    print_row(*["---"] * len(header))
+    header = ["work", "L", "targets", "maps", *cost, "TFLOP/s", "PyTorch", *cost, "ratio"]
+    print_header("Networks", *header)
 
     outcomes = {case: compare(case, options) for case in chosen_cases(options)}
     single_maps: dict[str, list[float]] = {}
     for case, ratios in outcomes.items():
         for mode, ratio in (ratios or {}).items():
-            if case.work == "score" and case.maps == 1:
+            if case.work == "score" and case.maps == 1 and not case.avx2:
                 single_maps.setdefault(mode, []).append(ratio)
     for mode, found in single_maps.items():
         print(f"\nscore, one map: geometric mean {statistics.geometric_mean(found):.2f} x {mode}")
     if None in outcomes.values():
         sys.exit("the library failed on some rows")
-
-
-if __name__ == "__main__":
-    main()
