@@ -22,6 +22,9 @@ struct WeightedRows {
   int64_t length() const { return states.dim(1); }
 };
 
+/// The rows that a GPU expands to a one-hot matrix at once.
+inline constexpr int64_t one_hot_chunk = 4096;
+
 /// For each way of weighting rows, the columns in which two must agree to be neighbours: 1 to L.
 using MatchThresholds = std::array<int, 3>;
 

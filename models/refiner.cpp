@@ -31,11 +31,10 @@ void check_hints(const RefinementHints& hints, const Query& query) {
   check_profile(hints.accessibility, "accessibility", {query.length, 3});
 }
 
-int64_t feature_bytes(const Graph& network, const Alignment& alignment) {
-  const int64_t precision =
-      reads_precision(network) ? peak_bytes(Feature::precision, alignment) : 0;
-  return std::max({precision, peak_bytes(Feature::plmdca, alignment),
-                   peak_bytes(Feature::pair_statistics, alignment)});
+int64_t feature_bytes(const Graph& network, const Alignment& alignment, Device device) {
+  const auto bytes = [&](Feature feature) { return peak_bytes(feature, alignment, device); };
+  return std::max({reads_precision(network) ? bytes(Feature::precision) : 0, bytes(Feature::plmdca),
+                   bytes(Feature::pair_statistics)});
 }
 
 ContactMap map_from_image(const Tensor& image, const Alignment& alignment) {
@@ -57,7 +56,8 @@ RefineResult Refiner::refine(const Alignment& alignment, const RefinementHints& 
   AlignmentFeatures features(context(), alignment);
   check_hints(hints, query_of(alignment));
   const Model& model = engine_->model();
-  Job job(*engine_, alignment.length(), feature_bytes(model.network, alignment));
+  Job job(*engine_, alignment.length(),
+          feature_bytes(model.network, alignment, context().device()));
   job.set_evidence(alignment.depth(), features.neff());
   NamedTensors inputs = rcmpm_inputs(context(), model, alignment, features, hints);
 

@@ -87,7 +87,8 @@ ScoreResult Scorer::score(const Alignment& alignment, std::span<const ContactMap
                           const ScoreOptions& options) const {
   AlignmentFeatures features(context(), alignment);
   std::vector<MapScore> candidates = candidates_of(maps, query_of(alignment), options);
-  Job job(*engine_, alignment.length(), peak_bytes(Feature::precision, alignment));
+  Job job(*engine_, alignment.length(),
+          peak_bytes(Feature::precision, alignment, context().device()));
   job.set_evidence(alignment.depth(), features.neff());
   return run(*engine_, job, features.precision(), std::move(candidates), options);
 }

@@ -41,7 +41,7 @@ FeatureJob::FeatureJob(const FeatureFlags& flags)
 
 void FeatureJob::require_room(Feature feature, int64_t least_bytes) const {
   require_memory(context_, alignment_.length(),
-                 std::max(peak_bytes(feature, alignment_), least_bytes));
+                 std::max(peak_bytes(feature, alignment_, context_.device()), least_bytes));
 }
 
 void FeatureJob::write_map(const Tensor& matrix, const std::string& path,

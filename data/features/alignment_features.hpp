@@ -64,9 +64,9 @@ Feature feature_behind(CouplingMethod method);
 
 /// The most memory that computing a feature takes, its result included and the alignment not. From
 /// sizes alone every column is taken to hold as many states as its depth allows; the alignment
-/// itself gives a closer figure.
+/// itself gives a closer figure, for either device.
 int64_t peak_bytes(Feature feature, int64_t length, int64_t depth);
-int64_t peak_bytes(Feature feature, const Alignment& alignment);
+int64_t peak_bytes(Feature feature, const Alignment& alignment, Device device = Device::cpu);
 
 /// Throws InputError, with the figures, unless a job on a chain can have `bytes` on the device,
 /// counting the `held_bytes` that it already has.

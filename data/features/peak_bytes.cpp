@@ -1,5 +1,5 @@
-// The figures follow the CPU kernels, whose matrices have a row for each state that occurs in a
-// column and one for all those that do not.
+// The figures follow the kernels. The CPU's matrices have a row for each state that occurs in a
+// column and one for all those that do not; a GPU's have one for every state.
 
 #include <fmt/format.h>
 
@@ -42,6 +42,26 @@ int64_t peak_bytes_at_order(Feature feature, int64_t length, int64_t depth, int6
   }
 }
 
+int64_t peak_bytes_on_gpu(Feature feature, int64_t length, int64_t depth) {
+  const int64_t order = state_count * length;
+  const int64_t line = order * size_of(DType::float32);
+  const int64_t one_hot = std::min(depth, one_hot_chunk) * line;
+  const int64_t rows = peak_bytes_at_order(Feature::weights, length, depth, order);
+  switch (feature) {
+    case Feature::precision:
+      // By products alone. The eigensolver, which takes more, is used only if there is room.
+      return rows + std::max(one_hot + order * line, 6 * order * line);
+    case Feature::plmdca:
+      return rows + 2 * one_hot + (4 + minimise_vectors()) * order * line / 2;
+    case Feature::mfdca:
+      return rows + order * line + std::max(one_hot, order * line);
+    case Feature::pair_statistics:
+      return rows + order * line + one_hot;
+    default:
+      return rows;
+  }
+}
+
 }  // namespace
 
 int64_t peak_bytes(Feature feature, int64_t length, int64_t depth) {
@@ -49,7 +69,9 @@ int64_t peak_bytes(Feature feature, int64_t length, int64_t depth) {
                              length * std::min<int64_t>(state_count, depth + 1));
 }
 
-int64_t peak_bytes(Feature feature, const Alignment& alignment) {
+int64_t peak_bytes(Feature feature, const Alignment& alignment, Device device) {
+  if (device == Device::cuda)
+    return peak_bytes_on_gpu(feature, alignment.length(), alignment.depth());
   std::vector<uint32_t> seen(alignment.length());
   for (int64_t row = 0; row < alignment.depth(); ++row) {
     const auto states = alignment.row(row);

@@ -25,7 +25,7 @@ class OneHotRows {
  public:
   enum class Scale { plain, weighted };
   /// The rows that are spelt out at once.
-  static constexpr int64_t chunk = 4096;
+  static constexpr int64_t chunk = one_hot_chunk;
 
   OneHotRows(Gpu& gpu, const WeightedRows& rows);
 

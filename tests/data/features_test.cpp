@@ -212,5 +212,17 @@ TEST_CASE("the estimate of memory is near what the tensors take", "[features]") 
   }
 }
 
+TEST_CASE("the estimate of memory holds on either device", "[features][device]") {
+  Random random{6};
+  const Alignment alignment = random_family(40, 150, random);
+  const Context context = each_device();
+  for (const auto method : {CouplingMethod::plmdca, CouplingMethod::mfdca, CouplingMethod::mi}) {
+    context.memory().trim();
+    AlignmentFeatures(context, alignment).couplings(method);
+    const int64_t estimate = peak_bytes(feature_behind(method), alignment, context.device());
+    CHECK(context.memory().peak() < 2 * estimate);
+  }
+}
+
 }  // namespace
 }  // namespace contactnet::test
