@@ -263,14 +263,6 @@ Archive::Archive(const fs::path& path, const ArchiveFormat& format)
 Archive::Archive(Archive&&) noexcept = default;
 Archive::~Archive() = default;
 
-bool Archive::has_text(std::string_view name) const {
-  return index_->texts.contains(name);
-}
-
-bool Archive::has_tensor(std::string_view name) const {
-  return index_->tensors.contains(name);
-}
-
 std::string Archive::text(std::string_view name) const {
   const Entry& entry = index_->find(index_->texts, name);
   std::string text(entry.bytes, '\0');

@@ -45,8 +45,6 @@ class Archive {
   Archive(Archive&&) noexcept;
   ~Archive();
 
-  bool has_text(std::string_view name) const;
-  bool has_tensor(std::string_view name) const;
   std::string text(std::string_view name) const;
   const Shape& shape(std::string_view name) const;
   Tensor tensor(std::string_view name) const;
