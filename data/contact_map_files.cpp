@@ -1,3 +1,4 @@
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -54,11 +55,13 @@ std::optional<ContactMap> read_whole_map(std::string_view bytes, const MapOption
   return std::nullopt;
 }
 
-void append_pairs(const ContactMap& map, fmt::format_string<int, int, const float&> row,
-                  std::string& text) {
+template <typename Format>
+void append_pairs(const ContactMap& map, const Format& row, std::string& text) {
+  fmt::memory_buffer rows;
   for (const auto& [i, j, score] : top_contacts(map, std::ssize(map.contacts), 1)) {
-    fmt::format_to(std::back_inserter(text), row, i + 1, j + 1, score);
+    fmt::format_to(fmt::appender(rows), row, i + 1, j + 1, score);
   }
+  text.append(rows.data(), rows.size());
 }
 
 std::string format_casp(const ContactMap& map, const std::vector<std::string>& remarks) {
@@ -74,24 +77,24 @@ std::string format_casp(const ContactMap& map, const std::vector<std::string>& r
   for (size_t start = 0; start < sequence.size(); start += line_width) {
     text += sequence.substr(start, line_width) + '\n';
   }
-  append_pairs(map, "{} {} 0 8 {}\n", text);
+  append_pairs(map, FMT_COMPILE("{} {} 0 8 {}\n"), text);
   return text + "END\n";
 }
 
 std::string format_table(const ContactMap& map) {
   std::string text = "i\tj\tscore\n";
-  append_pairs(map, "{}\t{}\t{}\n", text);
+  append_pairs(map, FMT_COMPILE("{}\t{}\t{}\n"), text);
   return text;
 }
 
 std::string format_matrix(const ContactMap& map) {
   const Tensor matrix = matrix_from_map(map);
-  std::string text;
+  fmt::memory_buffer text;
   for (int64_t k = 0; k < matrix.size(); ++k) {
-    fmt::format_to(std::back_inserter(text), "{}{}", matrix.data()[k],
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("{}{}"), matrix.data()[k],
                    (k + 1) % map.length == 0 ? '\n' : '\t');
   }
-  return text;
+  return fmt::to_string(text);
 }
 
 }  // namespace

@@ -126,7 +126,7 @@ Tensor Scorer::read_precision(const std::filesystem::path& path) const {
   engine_->require_room(length, 0);
   const Tensor channels = read_npy(path);
   if (!all_finite(channels)) throw InputError(path.string(), "it holds a value that is not finite");
-  return precision_from_file_layout(channels);
+  return precision_from_file_layout(context(), channels);
 }
 
 const Context& Scorer::context() const {

@@ -51,10 +51,8 @@ void write_weights(const Arguments& arguments, FeatureJob& job) {
 void write_precision(const Arguments& arguments, FeatureJob& job) {
   const int64_t order = job.alignment().length() * state_count;
   job.require_room(Feature::precision, 2 * order * order * size_of(DType::float32));
-  Memory& memory = job.context().memory();
-  const Tensor precision = memory.to_host(job.features().precision());
-  memory.trim();
-  write_npy(precision_to_file_layout(precision), arguments.output());
+  write_npy(precision_to_file_layout(job.context(), job.features().precision()),
+            arguments.output());
 }
 
 void write_pssm(const Arguments& arguments, FeatureJob& job) {

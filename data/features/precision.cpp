@@ -19,21 +19,11 @@ int64_t checked_length(const Tensor& precision) {
   return length;
 }
 
-/// The transpose of a host matrix of `rows` rows, in tiles that stay in cache.
-Tensor transposed(const Tensor& matrix, int64_t rows, const Shape& shape) {
-  constexpr int64_t tile = 64;
-  const float* source = matrix.values().data();
-  const int64_t columns = matrix.size() / std::max<int64_t>(rows, 1);
-  Tensor result = Tensor::zeros(shape);
-  float* target = result.data();
-  for (int64_t top = 0; top < rows; top += tile) {
-    for (int64_t column = 0; column < columns; ++column) {
-      for (int64_t row = top; row < std::min(rows, top + tile); ++row) {
-        target[column * rows + row] = source[row * columns + column];
-      }
-    }
-  }
-  return result;
+/// On the host: the transpose of a matrix of `rows` rows, in this shape.
+Tensor transposed(const Context& context, const Tensor& matrix, int64_t rows, const Shape& shape) {
+  Memory& memory = context.memory();
+  const Tensor input = matrix.reshaped({1, rows, matrix.size() / std::max<int64_t>(rows, 1)});
+  return memory.to_host(context.network().transpose(memory.to_device(input))).reshaped(shape);
 }
 
 }  // namespace
@@ -51,18 +41,18 @@ Tensor precision_diagonal(const Context& context, const Tensor& precision) {
   return context.memory().to_host(diagonal);
 }
 
-Tensor precision_to_file_layout(const Tensor& precision) {
+Tensor precision_to_file_layout(const Context& context, const Tensor& precision) {
   const int64_t length = checked_length(precision);
-  return transposed(precision, length * length, {block_channels, length, length});
+  return transposed(context, precision, length * length, {block_channels, length, length});
 }
 
-Tensor precision_from_file_layout(const Tensor& channels) {
+Tensor precision_from_file_layout(const Context& context, const Tensor& channels) {
   const int64_t length = channels.shape().size() == 3 ? channels.dim(1) : 0;
   if (channels.shape() != Shape{block_channels, length, length}) {
     throw InputError(fmt::format("expected a precision matrix of 441 x L x L, not {}",
                                  to_string(channels.shape())));
   }
-  return transposed(channels, block_channels, {1, length, length, block_channels});
+  return transposed(context, channels, block_channels, {1, length, length, block_channels});
 }
 
 }  // namespace contactnet

@@ -13,8 +13,8 @@ Tensor precision_norms(const Context& context, const Tensor& precision);
 /// Host [L, 21]: the entries [ia, ia].
 Tensor precision_diagonal(const Context& context, const Tensor& precision);
 
-/// To and from [441, L, L], as `.npy` files hold it. Host tensors in and out.
-Tensor precision_to_file_layout(const Tensor& precision);
-Tensor precision_from_file_layout(const Tensor& channels);
+/// To and from [441, L, L], as `.npy` files hold it. The result is on the host.
+Tensor precision_to_file_layout(const Context& context, const Tensor& precision);
+Tensor precision_from_file_layout(const Context& context, const Tensor& channels);
 
 }  // namespace contactnet

@@ -113,7 +113,9 @@ std::vector<Contact> distinct_pairs(std::vector<ListedPair>& rows, int first_num
   const auto key = [](const ListedPair& row) {
     return std::pair(std::min(row.i, row.j), std::max(row.i, row.j));
   };
-  std::ranges::sort(rows, {}, key);
+  std::ranges::sort(rows, {}, [&](const ListedPair& row) {
+    return (int64_t{key(row).first} << 32) + key(row).second;
+  });
   std::vector<Contact> contacts;
   int64_t repeats = 0;
   for (auto first = rows.begin(); first != rows.end();) {

@@ -9,6 +9,8 @@
 #include <limits>
 #include <utility>
 
+#include <contactnet/core/numbers.hpp>
+
 namespace contactnet {
 namespace {
 
@@ -186,6 +188,7 @@ std::optional<double> parse_number(std::string_view field) {
 }
 
 std::optional<int> parse_integer(std::string_view field) {
+  if (const auto plain = number_from<int>(field); plain && field.size() < 10) return plain;
   // 1,000 is more likely a thousand than one.
   if (contains(field, ",")) return std::nullopt;
   const std::optional<double> value = parse_number(field);

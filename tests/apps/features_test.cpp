@@ -65,8 +65,8 @@ TEST_CASE_METHOD(Family, "features writes each kind", "[features]") {
     return read_npy(path("out.npy"));
   };
   CHECK(std::ranges::equal(array("weights").values(), features.weights()));
-  CHECK(worst_error(context, precision_from_file_layout(array("precision")), features.precision()) <
-        1e-5);
+  CHECK(worst_error(context, precision_from_file_layout(context, array("precision")),
+                    features.precision()) < 1e-5);
   CHECK(worst_error(context, array("potential"), features.potential()) == 0);
   CHECK(worst_error(context, array("pssm"), features.pssm()) == 0);
 

@@ -46,7 +46,8 @@ TEST_CASE("pair features are those of the published tools", "[features][device]"
   AlignmentFeatures features(context, alignment);
 
   SECTION("ResPRE") {
-    const Tensor expected = precision_from_file_layout(read_npy(plectasin("precision.npy")));
+    const Tensor expected =
+        precision_from_file_layout(context, read_npy(plectasin("precision.npy")));
     const Tensor precision = context.memory().to_host(features.precision());
     CHECK(off_diagonal_error(precision, expected) < precision_tolerance(context.device()));
     CHECK(worst_error(context, precision, expected) < precision_tolerance(context.device()));

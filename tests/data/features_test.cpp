@@ -83,10 +83,10 @@ TEST_CASE("a precision matrix gives its norms, diagonal and file layout", "[feat
   diagonal.data()[2 * 21 + 5] = 7;
   CHECK(worst_error(context, precision_diagonal(context, precision), diagonal) == 0);
 
-  const Tensor channels = precision_to_file_layout(precision);
+  const Tensor channels = precision_to_file_layout(context, precision);
   CHECK(channels.data()[((21 * 20 + 7) * length + 1) * length + 8] == -4);
-  CHECK(worst_error(context, precision_from_file_layout(channels), precision) == 0);
-  CHECK_THROWS_AS(precision_from_file_layout(precision), InputError);
+  CHECK(worst_error(context, precision_from_file_layout(context, channels), precision) == 0);
+  CHECK_THROWS_AS(precision_from_file_layout(context, precision), InputError);
   CHECK_THROWS_AS(precision_norms(context, channels), InputError);
 }
 
