@@ -89,6 +89,8 @@ TEST_CASE("a run can start from a model whose layers it has, and take thinned co
   CHECK(fs::exists(run_from_first("thinned", "data.thinned_share=1")));
   CHECK(training_losses(run_from_first("grown", "model.triangle_every=1").parent_path())[0] <
         0.7 * training_losses(first.parent_path())[0]);
+  CHECK(training_losses(run_from_first("wary", "maps.wrong_weight=20").parent_path())[0] >
+        training_losses(run_from_first("plain", "maps.wrong_weight=1").parent_path())[0]);
   CHECK_THROWS_WITH(run_from_first("shorter", "model.evolutionary_blocks=0"),
                     ContainsSubstring("its layer 'evolutionary.1.first'"));
   CHECK_THROWS_WITH(run_from_first("wider", "model.width=13"),

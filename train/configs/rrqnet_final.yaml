@@ -1,5 +1,5 @@
-# The last run for the shipped weights: plain crops, and more maps that know no more than the
-# alignment, which keeps the confidences calibrated. It also meets the final RCMPM's maps.
+# The last run for the shipped weights, which calibrates them: plain crops, more maps that know no
+# more than the alignment, and more weight on wrong pairs. It also meets the final RCMPM's maps.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
@@ -28,10 +28,11 @@ maps:
   simulated: 0.05
   decoy: 0.06
   per_chain: 2
+  wrong_weight: 1.35
   refiners: [../../models/weights/rcmpm_teacher.h5, ../../runs/rcmpm/model.h5, ../../runs/rcmpm_tuned/model.h5]
 
 training:
-  epochs: 2
+  epochs: 1
   batch: 1
   crop: 160
   balanced: true

@@ -13,6 +13,12 @@
 namespace contactnet {
 namespace {
 
+struct CandidateSettings {
+  int per_chain = 2;
+  /// Of a candidate pair that is no contact, against 1 for one that is.
+  float wrong_weight = 1;
+};
+
 /// One map's estimate beside the truth, over its labelled pairs.
 struct Verdict {
   double loss = 0;
@@ -39,11 +45,12 @@ Verdict judge(const std::vector<Contact>& pairs, const Tensor& confidence,
 
 class RrqnetTask final : public ChainTask {
  public:
-  RrqnetTask(const Run& run, const RrqnetSettings& model, int maps_per_chain)
+  RrqnetTask(const Run& run, const RrqnetSettings& model, const CandidateSettings& candidates)
       : ChainTask(run, run.settings().sampling,
                   with_starting_weights(build_rrqnet(model), run.settings())),
         has_heads_(model.design == RrqnetDesign::compact),
-        maps_per_chain_(maps_per_chain) {}
+        maps_per_chain_(candidates.per_chain),
+        wrong_weight_(candidates.wrong_weight) {}
 
   Metrics validate(const Context& context, const Graph& graph) const override {
     constexpr int made_maps = 4;
@@ -102,7 +109,8 @@ class RrqnetTask final : public ChainTask {
       for (int64_t pair = 0, at = map * area; pair < area; ++pair, ++at) {
         candidates.data()[at] = candidate.data()[pair];
         listed.targets.data()[at] = truth.data()[pair];
-        listed.weights.data()[at] = labelled.data()[pair] * candidate.data()[pair];
+        listed.weights.data()[at] = labelled.data()[pair] * candidate.data()[pair] *
+                                    (truth.data()[pair] > 0 ? 1 : wrong_weight_);
         others.weights.data()[at] =
             labelled.data()[pair] * (1 - candidate.data()[pair]) * other_pairs_weight;
       }
@@ -125,6 +133,7 @@ class RrqnetTask final : public ChainTask {
 
   bool has_heads_;
   int maps_per_chain_;
+  float wrong_weight_;
 };
 
 RrqnetSettings read_model(Config& config) {
@@ -137,6 +146,8 @@ RrqnetSettings read_model(Config& config) {
   config.read("model.evolutionary_blocks", model.evolutionary_blocks, 0, 1000);
   config.read("model.reconciliation_blocks", model.reconciliation_blocks, 0, 1000);
   config.read("model.triangle_every", model.triangle_every, 0, 1000);
+  if (model.triangle_every > 0 && model.design != RrqnetDesign::compact)
+    config.refuse("model.triangle_every", "needs model.design to be compact");
   read_kernel(config, "model.", model.kernel, model.dilations);
   return model;
 }
@@ -146,8 +157,9 @@ RrqnetSettings read_model(Config& config) {
 std::filesystem::path train_rrqnet(const Context& context, Config config, RunStart start,
                                    ProcessGroup& group) {
   const RrqnetSettings model = read_model(config);
-  int maps_per_chain = 2;
-  config.read("maps.per_chain", maps_per_chain, 1, 64);
+  CandidateSettings candidates;
+  config.read("maps.per_chain", candidates.per_chain, 1, 64);
+  config.read("maps.wrong_weight", candidates.wrong_weight, 0.01F, 100);
   const RunSettings settings = read_run_settings(config, {.maps = {.plmdca = 0.08F,
                                                                    .couplings = 0.27F,
                                                                    .given = 0.07F,
@@ -157,7 +169,7 @@ std::filesystem::path train_rrqnet(const Context& context, Config config, RunSta
   const Run run(context, group, settings, config.values(), start);
   run.prepare({cached_precision()});
   run.prepare(run.maps().features());
-  train(context, RrqnetTask(run, model, maps_per_chain), settings.training, settings.output,
+  train(context, RrqnetTask(run, model, candidates), settings.training, settings.output,
         run.identity(), group);
   return settings.output / model_file;
 }
