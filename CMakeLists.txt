@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(contactnet VERSION 0.1.0 LANGUAGES C CXX)
+project(contactnet VERSION 0.2.0 LANGUAGES C CXX)
 
 include(CMakeDependentOption)
 option(CONTACTNET_PROGRAMS "Build the programs, and allow installing" ${PROJECT_IS_TOP_LEVEL})

@@ -42,7 +42,7 @@ install(DIRECTORY models/weights data/example DESTINATION share/contactnet)
 
 install(EXPORT contactnet NAMESPACE contactnet:: FILE contactnet-config.cmake
   DESTINATION lib/cmake/contactnet)
-write_basic_package_version_file(version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/version.cmake DESTINATION lib/cmake/contactnet
   RENAME contactnet-config-version.cmake)
 
