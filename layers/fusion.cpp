@@ -34,16 +34,13 @@ Tensor through_taps(const Tensor& rows, const Tensor& kernel) {
   const int64_t inputs = kernel.dim(2);
   const int64_t outputs = kernel.dim(3);
   const int64_t count = rows.size() / inputs;
-  Tensor result = Tensor::zeros({kernel.dim(0), kernel.dim(1), count, outputs});
-  for (int64_t row = 0; row < result.size() / outputs; ++row) {
-    float* sums = result.data() + row * outputs;
-    for (int64_t in = 0; in < inputs; ++in) {
-      const float factor = rows.data()[row % count * inputs + in];
-      const float* weights = kernel.data() + (row / count * inputs + in) * outputs;
-      for (int64_t out = 0; out < outputs; ++out) sums[out] += factor * weights[out];
-    }
-  }
-  return result;
+  const int64_t taps = kernel.dim(0) * kernel.dim(1);
+  const Context host({.device = "cpu", .threads = 1});
+  const Tensor repeated = host.network().repeat(rows.reshaped({1, 1, count, inputs}), taps);
+  return host.network()
+      .multiply(repeated.reshaped({taps, count, inputs}), kernel.reshaped({taps, inputs, outputs}),
+                Transpose::none)
+      .reshaped({kernel.dim(0), kernel.dim(1), count, outputs});
 }
 
 bool tap_is_inside(int tap, int border, int kernel) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/layers/checks.hpp>
 
 namespace contactnet {
@@ -11,7 +12,7 @@ namespace {
 /// A weight's room in a flat array: cuDNN and cuBLAS want each to start on 256 bytes.
 int64_t room_for(const WeightSpec& spec) {
   constexpr int64_t alignment = 64;
-  return (element_count(spec.shape) + alignment - 1) / alignment * alignment;
+  return round_up(element_count(spec.shape), alignment);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <contactnet/core/error.hpp>
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/kernels/cuda/network.hpp>
 
 namespace contactnet::cuda {
@@ -19,7 +20,7 @@ struct GpuFilter final : Filter {
 
 int64_t padded(int64_t channels) {
   constexpr int64_t multiple = 8;
-  return (channels + multiple - 1) / multiple * multiple;
+  return round_up(channels, multiple);
 }
 
 Shape packed_shape(const ConvolutionShape& shape) {

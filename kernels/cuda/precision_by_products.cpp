@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/kernels/alignment_maths.hpp>
 #include <contactnet/kernels/cuda/product.hpp>
 #include <contactnet/kernels/cuda/vectors.hpp>
@@ -61,7 +62,7 @@ std::vector<double> chebyshev_coefficients(double bound) {
   coefficients[0] /= 2;
   int kept = nodes;
   while (kept > block && std::abs(coefficients[kept - 1]) < series_tolerance) --kept;
-  coefficients.resize((kept + block - 1) / block * block);
+  coefficients.resize(round_up(kept, block));
   return coefficients;
 }
 

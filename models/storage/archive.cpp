@@ -16,6 +16,7 @@
 
 #include <contactnet/core/error.hpp>
 #include <contactnet/core/files.hpp>
+#include <contactnet/core/numbers.hpp>
 #include <contactnet/models/storage/hdf5.hpp>
 
 namespace contactnet {
@@ -27,7 +28,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr int64_t block_bytes = 4096;
 
 int64_t block_count(int64_t bytes) {
-  return (bytes + block_bytes - 1) / block_bytes;
+  return divide_up(bytes, block_bytes);
 }
 
 uint32_t block_checksum(std::span<const char> bytes, int64_t block) {

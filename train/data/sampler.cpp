@@ -6,6 +6,8 @@
 #include <numeric>
 #include <string>
 
+#include <contactnet/core/numbers.hpp>
+
 namespace contactnet {
 namespace {
 
@@ -38,7 +40,7 @@ Sampler::Sampler(const std::vector<Chain>& chains, const SamplingSettings& setti
 }
 
 int64_t Sampler::steps_per_epoch() const {
-  return (std::ssize(lengths_) + settings_.batch - 1) / settings_.batch;
+  return divide_up(std::ssize(lengths_), settings_.batch);
 }
 
 std::vector<std::vector<int64_t>> Sampler::plan(int64_t epoch) const {
