@@ -19,7 +19,7 @@ constexpr int highest_number = 100'000;
 bool is_casp_keyword(std::string_view word) {
   constexpr std::array keywords = {"PFRMAT", "TARGET", "AUTHOR", "METHOD", "REMARK", "MODEL",
                                    "RMODE",  "PARENT", "ENDMDL", "END",    "TER"};
-  return std::ranges::count(keywords, word) > 0;
+  return !word.empty() && is_upper(word[0]) && std::ranges::count(keywords, word) > 0;
 }
 
 /// A sequence may come in blocks of ten, but is otherwise one word, so that a title is none.
@@ -106,6 +106,7 @@ class ListReader {
   /// Only a separator can show where a row has an empty cell.
   void check_field_count() {
     const ListLayout& layout = *layout_;
+    if (std::ssize(fields_) == layout.most_fields) return;
     const bool is_short = std::ssize(fields_) < layout.most_fields;
     if (is_short && contains(line_.text, "\t\t")) split_at('\t', line_.text, fields_);
     const bool separated = line_.text.find_first_of(",;\t") != std::string_view::npos;

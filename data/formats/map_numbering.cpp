@@ -107,21 +107,35 @@ float merged_score(std::span<const ListedPair> rows, int64_t& repeats) {
   return best[0] && best[1] ? *best[0] / 2 + *best[1] / 2 : best[0] ? *best[0] : *best[1];
 }
 
+std::pair<int, int> pair_of(const ListedPair& row) {
+  return std::minmax(row.i, row.j);
+}
+
+/// Positions are small numbers, so two counting sorts are much quicker than comparing.
+void sort_by_pair(std::vector<ListedPair>& rows) {
+  if (rows.empty()) return;
+  std::vector<ListedPair> sorted(rows.size());
+  for (const auto position : {&std::pair<int, int>::second, &std::pair<int, int>::first}) {
+    const auto key = [&](const ListedPair& row) { return pair_of(row).*position; };
+    const auto [lowest, highest] = std::ranges::minmax(rows, {}, key);
+    std::vector<size_t> starts(key(highest) - key(lowest) + 2);
+    for (const ListedPair& row : rows) ++starts[key(row) - key(lowest) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const ListedPair& row : rows) sorted[starts[key(row) - key(lowest)]++] = row;
+    rows.swap(sorted);
+  }
+}
+
 /// The pairs counted from `first_number`, each once and without the diagonal.
 std::vector<Contact> distinct_pairs(std::vector<ListedPair>& rows, int first_number,
                                     const FileObserver& observer) {
-  const auto key = [](const ListedPair& row) {
-    return std::pair(std::min(row.i, row.j), std::max(row.i, row.j));
-  };
-  std::ranges::sort(rows, {}, [&](const ListedPair& row) {
-    return (int64_t{key(row).first} << 32) + key(row).second;
-  });
+  sort_by_pair(rows);
   std::vector<Contact> contacts;
   int64_t repeats = 0;
   for (auto first = rows.begin(); first != rows.end();) {
-    const auto [i, j] = key(*first);
+    const auto [i, j] = pair_of(*first);
     const auto end =
-        std::find_if(first, rows.end(), [&](auto& row) { return key(row) != key(*first); });
+        std::find_if(first, rows.end(), [&](auto& row) { return pair_of(row) != pair_of(*first); });
     if (i != j) {
       contacts.push_back({i - first_number, j - first_number, merged_score({first, end}, repeats)});
     }

@@ -41,10 +41,12 @@ std::string_view unquoted(std::string_view field) {
 }
 
 void split_at_blanks(std::string_view line, Fields& fields) {
-  for (line = trimmed(line); !line.empty();) {
-    const std::string_view word = first_word(line);
-    fields.push_back(unquoted(word));
-    line = trimmed(line.substr(word.size()));
+  for (size_t end = 0; end < line.size(); ++end) {
+    const size_t start = end;
+    while (end < line.size() && !is_blank(line[end])) ++end;
+    if (end == start) continue;
+    const std::string_view word = line.substr(start, end - start);
+    fields.push_back(word[0] == '"' ? unquoted(word) : word);
   }
 }
 
@@ -174,6 +176,8 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
 }
 
 std::optional<double> parse_number(std::string_view field) {
+  // CASP's two distance bounds are single digits on every row.
+  if (field.size() == 1 && is_digit(field[0])) return field[0] - '0';
   if (field.starts_with('+')) field.remove_prefix(1);
   double value = 0;
   const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), value);
