@@ -60,7 +60,8 @@ class BandReduction {
     if (first == blocks_) return;
     factorise_panel(row, scales);
     const int parts = std::clamp((blocks_ - first) / (4 * strip_rows), 1, workers_.threads);
-    workers_.each(parts, [&](int64_t part, int) HWY_ATTR { sweep(first, part, parts); });
+    parallel_ranges(parts, parts,
+                    [&](int part, int64_t, int64_t) HWY_ATTR { sweep(first, part, parts); });
     prepare_update(first, parts);
   }
 
@@ -105,14 +106,17 @@ class BandReduction {
   }
 
   /// Strips go to the parts back and forth, which evens out their lengths the same way every time.
+  /// A strip keeps its part from one panel to the next, and so stays in that thread's cache.
   void sweep(int first, int64_t part, int parts) const {
     Block* sums = products(part);
     std::fill(sums + first, sums + blocks_, Block{});
-    for (int strip = 0, top = first; top < blocks_; ++strip, top += strip_rows) {
+    for (int strip = first / strip_rows; strip * strip_rows < blocks_; ++strip) {
+      const int top = std::max(strip * strip_rows, first);
+      const int end = (strip + 1) * strip_rows;
       const int turn = strip % (2 * parts);
       if (std::min(turn, 2 * parts - 1 - turn) != part) continue;
       for (int j = top; j < blocks_; ++j) {
-        for (int i = top; i < std::min(top + strip_rows, j + 1); ++i) sweep_block(i, j, sums);
+        for (int i = top; i < std::min(end, j + 1); ++i) sweep_block(i, j, sums);
       }
     }
   }
