@@ -37,10 +37,11 @@ Tensor through_taps(const Tensor& rows, const Tensor& kernel) {
   const int64_t taps = kernel.dim(0) * kernel.dim(1);
   const Context host({.device = "cpu", .threads = 1});
   const Tensor repeated = host.network().repeat(rows.reshaped({1, 1, count, inputs}), taps);
-  return host.network()
-      .multiply(repeated.reshaped({taps, count, inputs}), kernel.reshaped({taps, inputs, outputs}),
-                Transpose::none)
-      .reshaped({kernel.dim(0), kernel.dim(1), count, outputs});
+  const Tensor products =
+      host.network().multiply(repeated.reshaped({taps, count, inputs}),
+                              kernel.reshaped({taps, inputs, outputs}), Transpose::none);
+  // A copy, or the context's spare memory would live as long as the result.
+  return Tensor::from({kernel.dim(0), kernel.dim(1), count, outputs}, products.values());
 }
 
 bool tap_is_inside(int tap, int border, int kernel) {
