@@ -55,11 +55,12 @@ std::optional<ContactMap> read_whole_map(std::string_view bytes, const MapOption
   return std::nullopt;
 }
 
-template <typename Format>
-void append_pairs(const ContactMap& map, const Format& row, std::string& text) {
+void append_pairs(const ContactMap& map, char separator, std::string_view before_score,
+                  std::string& text) {
   fmt::memory_buffer rows;
   for (const auto& [i, j, score] : top_contacts(map, std::ssize(map.contacts), 1)) {
-    fmt::format_to(fmt::appender(rows), row, i + 1, j + 1, score);
+    fmt::format_to(fmt::appender(rows), FMT_COMPILE("{}{}{}{}{}\n"), i + 1, separator, j + 1,
+                   before_score, score);
   }
   text.append(rows.data(), rows.size());
 }
@@ -77,13 +78,13 @@ std::string format_casp(const ContactMap& map, const std::vector<std::string>& r
   for (size_t start = 0; start < sequence.size(); start += line_width) {
     text += sequence.substr(start, line_width) + '\n';
   }
-  append_pairs(map, FMT_COMPILE("{} {} 0 8 {}\n"), text);
+  append_pairs(map, ' ', " 0 8 ", text);
   return text + "END\n";
 }
 
 std::string format_table(const ContactMap& map) {
   std::string text = "i\tj\tscore\n";
-  append_pairs(map, FMT_COMPILE("{}\t{}\t{}\n"), text);
+  append_pairs(map, '\t', "\t", text);
   return text;
 }
 

@@ -82,6 +82,7 @@ std::vector<Crop> Sampler::crops(int64_t epoch, int64_t step) const {
     size -= static_cast<int64_t>(random.uniform(0, most_left_out) * static_cast<float>(size));
   size = std::min(size, settings_.crop);
   std::vector<Crop> result;
+  result.reserve(chains.size());
   for (const int64_t chain : chains) result.push_back({chain, select(chain, size, random)});
   return result;
 }
