@@ -52,8 +52,8 @@ void check_coordinates(const Line& line, const Text& text) {
 
 /// Such a line would otherwise pass for an unknown record, and its atom be lost.
 bool hides_atom_record(std::string_view record) {
-  const size_t start = std::min(record.find("ATOM"), record.find("HETATM"));
-  return start != std::string_view::npos && !is_upper(record.front()) && record.front() != '#';
+  return (contains(record, "ATOM") || contains(record, "HETATM")) && !is_upper(record.front()) &&
+         record.front() != '#';
 }
 
 /// The records that matter here, on their own line numbers. The others are often malformed, and

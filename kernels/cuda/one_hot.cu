@@ -43,7 +43,7 @@ OneHotRows::OneHotRows(Gpu& gpu, const WeightedRows& rows)
 }
 
 Tensor OneHotRows::centred(int64_t first, Scale scale) const {
-  Tensor result = gpu_.memory().empty({std::min(chunk, rows_.depth() - first), order()});
+  Tensor result = gpu_.memory().empty({std::min(one_hot_chunk, rows_.depth() - first), order()});
   launch(gpu_, centre_kernel, result.size(), counts(),
          rows_.states.data<uint8_t>() + first * rows_.length(),
          scale == Scale::weighted ? rows_.weights.data() + first : nullptr, result.data());
@@ -51,7 +51,7 @@ Tensor OneHotRows::centred(int64_t first, Scale scale) const {
 }
 
 void OneHotRows::scatter(const Tensor& matrix, const Observer& observer) const {
-  for (int64_t first = 0; first < rows_.depth(); first += chunk) {
+  for (int64_t first = 0; first < rows_.depth(); first += one_hot_chunk) {
     const Tensor part = centred(first, Scale::weighted);
     multiply_into(gpu_, part, part, matrix,
                   {.transpose = Transpose::left, .kept = first == 0 ? 0.0F : 1.0F});

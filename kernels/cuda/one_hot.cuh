@@ -24,8 +24,6 @@ struct Counts {
 class OneHotRows {
  public:
   enum class Scale { plain, weighted };
-  /// The rows that are spelt out at once.
-  static constexpr int64_t chunk = one_hot_chunk;
 
   OneHotRows(Gpu& gpu, const WeightedRows& rows);
 
@@ -33,7 +31,8 @@ class OneHotRows {
   int64_t order() const { return rows_.length() * alphabet; }
   Counts counts() const { return {order(), total_, singles_.data<double>()}; }
 
-  /// [up to `chunk` rows from `first`, order]. A weighted row is scaled by the root of its weight.
+  /// [up to one_hot_chunk rows from `first`, order]. A weighted row is scaled by the root of its
+  /// weight.
   Tensor centred(int64_t first, Scale scale) const;
 
   /// Overwrites `matrix`, [order, order], with the sum over rows of weight * (x - f)(x - f)'.

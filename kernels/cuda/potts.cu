@@ -138,7 +138,7 @@ class GpuPottsObjective final : public PottsObjective {
     const Tensor offset_gradient = gradient.slice(coupling_count_, order_);
     gpu_.memory().clear(offset_gradient);
     const WeightedRows& rows = one_hot_.rows();
-    for (int64_t first = 0; first < rows.depth(); first += OneHotRows::chunk) {
+    for (int64_t first = 0; first < rows.depth(); first += one_hot_chunk) {
       const Tensor centred = one_hot_.centred(first, OneHotRows::Scale::plain);
       const Tensor residuals = gpu_.empty_like(centred);
       multiply_into(gpu_, centred, couplings_, residuals);

@@ -13,6 +13,7 @@ Selection whole_chain(int64_t length) {
 
 Tensor select_residues(const Tensor& tensor, const Selection& residues) {
   const int64_t length = tensor.dim(2);
+  if (std::ssize(residues) == length && std::ranges::is_sorted(residues)) return tensor;
   const int64_t channels = tensor.dim(3);
   const Selection rows = tensor.dim(1) == length ? residues : Selection{0};
   Tensor selected =

@@ -12,7 +12,8 @@ using Selection = std::vector<int64_t>;
 
 Selection whole_chain(int64_t length);
 
-/// These residues of a host tensor, [N, L, L, C] or [N, 1, L, C].
+/// These residues of a host tensor, [N, L, L, C] or [N, 1, L, C]; for the whole chain in its own
+/// order, the tensor itself.
 Tensor select_residues(const Tensor& tensor, const Selection& residues);
 
 }  // namespace contactnet
