@@ -40,6 +40,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 if(CONTACTNET_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
@@ -64,7 +65,7 @@ add_library(contactnet::contactnet ALIAS contactnet)
 target_compile_features(contactnet PUBLIC cxx_std_20)
 target_include_directories(contactnet PUBLIC
   $<BUILD_INTERFACE:${CONTACTNET_INCLUDE_DIR}> $<INSTALL_INTERFACE:include>)
-target_include_directories(contactnet SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+target_include_directories(contactnet SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
 # A parent project that sets no build type still gets an optimised library.
 target_compile_options(contactnet PRIVATE -fno-semantic-interposition -fno-math-errno
   $<$<CONFIG:>:-O3>)

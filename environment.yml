@@ -20,5 +20,6 @@ dependencies:
   - mpich
   - nlohmann_json
   - openblas=*=openmp*
+  - xxhash>=0.8
   - yaml-cpp
   - zlib

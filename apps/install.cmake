@@ -34,7 +34,7 @@ if(CONTACTNET_ENVIRONMENT)
 endif()
 
 install(FILES models/contactnet.hpp DESTINATION include/contactnet)
-foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS data/features)
+foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS data/features models/networks models/inputs models/inference)
   file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.hpp)
   install(FILES ${headers} DESTINATION include/contactnet/${folder})
 endforeach()

@@ -10,7 +10,7 @@
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/plot.hpp>
 #include <contactnet/data/profile.hpp>
-#include <contactnet/models/batch.hpp>
-#include <contactnet/models/refiner.hpp>
-#include <contactnet/models/report.hpp>
-#include <contactnet/models/scorer.hpp>
+#include <contactnet/models/inference/manifest_jobs.hpp>
+#include <contactnet/models/inference/refiner.hpp>
+#include <contactnet/models/inference/report.hpp>
+#include <contactnet/models/inference/scorer.hpp>

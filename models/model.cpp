@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <contactnet/core/resources.hpp>
-#include <contactnet/models/keras/import.hpp>
-#include <contactnet/models/storage/stored_graph.hpp>
+#include <contactnet/models/io/keras_import.hpp>
+#include <contactnet/models/io/stored_graph.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;

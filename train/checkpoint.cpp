@@ -4,9 +4,9 @@
 
 #include <type_traits>
 
+#include <contactnet/core/archive.hpp>
 #include <contactnet/core/error.hpp>
 #include <contactnet/core/numbers.hpp>
-#include <contactnet/models/storage/archive.hpp>
 
 namespace contactnet {
 namespace {

@@ -11,7 +11,7 @@
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
 #include <contactnet/models/model.hpp>
-#include <contactnet/models/properties.hpp>
+#include <contactnet/models/networks/properties.hpp>
 #include "apps/contactnet/commands.hpp"
 #include "apps/contactnet/feature_job.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/core/numbers.hpp>
-#include <contactnet/models/report.hpp>
+#include <contactnet/models/inference/report.hpp>
 #include "apps/common/output.hpp"
 #include "apps/common/reading_flags.hpp"
 
@@ -73,7 +73,7 @@ Model Arguments::load(ModelKind kind) const {
   return model.empty() ? shipped_model(kind) : load_model(model);
 }
 
-BatchOptions Arguments::batch() const {
+ManifestOptions Arguments::manifest_options() const {
   return {manifest, output, shard, reading};
 }
 
@@ -81,7 +81,7 @@ NativeContacts Arguments::read_truth(const Query& query) const {
   return native.empty() ? NativeContacts() : read_native(native, query, {chain, common.observer()});
 }
 
-void Arguments::conclude(const BatchSummary& summary) const {
+void Arguments::conclude(const ManifestSummary& summary) const {
   if (common.json) {
     fmt::print("{}", to_json(summary));
   } else {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <contactnet/data/plot.hpp>
-#include <contactnet/models/batch.hpp>
+#include <contactnet/models/inference/manifest_jobs.hpp>
 #include "apps/common/program.hpp"
 
 namespace contactnet::app {
@@ -30,11 +30,11 @@ struct Arguments {
   /// Refuses, before any work, an output or picture that cannot be written or is an input.
   void check_outputs(const std::filesystem::path& further_input = {}) const;
   Model load(ModelKind kind) const;
-  BatchOptions batch() const;
+  ManifestOptions manifest_options() const;
   /// Has no length without --native.
   NativeContacts read_truth(const Query& query) const;
   /// Prints the counts, and throws if any target failed.
-  void conclude(const BatchSummary& summary) const;
+  void conclude(const ManifestSummary& summary) const;
 };
 
 }  // namespace contactnet::app

@@ -4,7 +4,7 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/text_output.hpp>
-#include <contactnet/models/report.hpp>
+#include <contactnet/models/inference/report.hpp>
 #include "apps/infer/arguments.hpp"
 #include "apps/infer/commands.hpp"
 
@@ -39,7 +39,8 @@ void refine(const RefineArguments& arguments) {
   }
   const Refiner refiner(arguments.load(ModelKind::rcmpm), arguments.common.context());
   if (arguments.manifest.empty()) return refine_one(arguments, refiner);
-  arguments.conclude(refine_manifest(refiner, arguments.batch(), "." + arguments.format));
+  arguments.conclude(
+      refine_manifest(refiner, arguments.manifest_options(), "." + arguments.format));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include <contactnet/core/files.hpp>
-#include <contactnet/models/report.hpp>
+#include <contactnet/models/inference/report.hpp>
 #include "apps/common/reading_flags.hpp"
 #include "apps/infer/arguments.hpp"
 #include "apps/infer/commands.hpp"
@@ -93,7 +93,8 @@ void score(const ScoreArguments& arguments) {
   }
   const Scorer scorer(arguments.load(ModelKind::rrqnet), arguments.common.context());
   if (!arguments.manifest.empty()) {
-    return arguments.conclude(score_manifest(scorer, arguments.batch(), arguments.options));
+    return arguments.conclude(
+        score_manifest(scorer, arguments.manifest_options(), arguments.options));
   }
   if (arguments.precision.empty()) return score_alignment(arguments, scorer);
   score_precision(arguments, scorer);

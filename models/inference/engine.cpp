@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
+#include <contactnet/core/fingerprint.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/layers/checks.hpp>
-#include <contactnet/models/precision_inputs.hpp>
-#include <contactnet/models/storage/fingerprint.hpp>
-#include <contactnet/models/storage/stored_graph.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
+#include <contactnet/models/io/stored_graph.hpp>
 
 namespace contactnet {
 namespace {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <contactnet/layers/plan.hpp>
+#include <contactnet/models/inference/target.hpp>
 #include <contactnet/models/model.hpp>
-#include <contactnet/models/target.hpp>
 
 namespace contactnet {
 

@@ -13,9 +13,9 @@
 #include <utility>
 
 #include <contactnet/core/files.hpp>
+#include <contactnet/core/fingerprint.hpp>
 #include <contactnet/core/version.hpp>
 #include <contactnet/data/text_output.hpp>
-#include <contactnet/models/storage/fingerprint.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;
@@ -56,7 +56,7 @@ std::set<fs::path> named_files(const fs::path& manifest, const std::vector<Manif
 
 class ManifestRun {
  public:
-  ManifestRun(const BatchOptions& options, const ManifestTask& task, const Observer& observer,
+  ManifestRun(const ManifestOptions& options, const ManifestTask& task, const Observer& observer,
               std::set<fs::path> named)
       : options_(options), task_(task), observer_(observer), named_(std::move(named)) {
     const auto [index, count] = options.shard;
@@ -65,7 +65,7 @@ class ManifestRun {
         (count == 1 ? "summary.tsv" : fmt::format("summary.{}-of-{}.tsv", index, count));
   }
 
-  BatchSummary run(const std::vector<const ManifestRow*>& rows) {
+  ManifestSummary run(const std::vector<const ManifestRow*>& rows) {
     check_not_named(summary_.table);
     make_folders();
     table_ = fmt::format("id\tstatus\t{}\tmessage\n", fmt::join(task_.columns, "\t"));
@@ -182,23 +182,23 @@ class ManifestRun {
     }
   }
 
-  const BatchOptions& options_;
+  const ManifestOptions& options_;
   const ManifestTask& task_;
   const Observer& observer_;
   std::set<fs::path> named_;
-  BatchSummary summary_;
+  ManifestSummary summary_;
   std::string table_;
 };
 
 }  // namespace
 
-fs::path name_in_manifest(const fs::path& file, const BatchOptions& options) {
+fs::path name_in_manifest(const fs::path& file, const ManifestOptions& options) {
   return fs::absolute(file).lexically_normal().lexically_proximate(
       fs::absolute(options.manifest).lexically_normal().parent_path());
 }
 
-BatchSummary run_manifest(const std::vector<ManifestRow>& rows, const BatchOptions& options,
-                          const ManifestTask& task, const Observer& observer) {
+ManifestSummary run_manifest(const std::vector<ManifestRow>& rows, const ManifestOptions& options,
+                             const ManifestTask& task, const Observer& observer) {
   const auto [index, count] = options.shard;
   if (index < 1 || index > count) {
     throw InputError(fmt::format("there is no shard {}/{}: shards count from 1", index, count));

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <contactnet/data/manifest.hpp>
-#include <contactnet/models/batch.hpp>
+#include <contactnet/models/inference/manifest_jobs.hpp>
 
 namespace contactnet {
 
@@ -26,11 +26,11 @@ struct ManifestTask {
 
 /// A file's path from the manifest's folder, which stays the same wherever a run is started.
 std::filesystem::path name_in_manifest(const std::filesystem::path& file,
-                                       const BatchOptions& options);
+                                       const ManifestOptions& options);
 
 /// Reads each target while the one before it is processed. The observer is called from this thread
 /// alone.
-BatchSummary run_manifest(const std::vector<ManifestRow>& rows, const BatchOptions& options,
-                          const ManifestTask& task, const Observer& observer);
+ManifestSummary run_manifest(const std::vector<ManifestRow>& rows, const ManifestOptions& options,
+                             const ManifestTask& task, const Observer& observer);
 
 }  // namespace contactnet

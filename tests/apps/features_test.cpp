@@ -8,7 +8,7 @@
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
 #include <contactnet/models/model.hpp>
-#include <contactnet/models/properties.hpp>
+#include <contactnet/models/networks/properties.hpp>
 #include "tests/support/alignments.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/models.hpp"

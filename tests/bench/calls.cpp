@@ -10,7 +10,7 @@
 
 #include <contactnet/contactnet.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
-#include <contactnet/models/properties.hpp>
+#include <contactnet/models/networks/properties.hpp>
 #include "apps/common/program.hpp"
 #include "tests/bench/timing.hpp"
 

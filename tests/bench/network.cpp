@@ -15,9 +15,9 @@
 #include <contactnet/data/features/minimise.hpp>
 #include <contactnet/layers/network.hpp>
 #include <contactnet/layers/plan.hpp>
-#include <contactnet/models/batch.hpp>
-#include <contactnet/models/rcmpm.hpp>
-#include <contactnet/models/rrqnet.hpp>
+#include <contactnet/models/inference/manifest_jobs.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
+#include <contactnet/models/networks/rrqnet.hpp>
 #include <contactnet/train/optimiser.hpp>
 #include "apps/common/program.hpp"
 #include "tests/bench/timing.hpp"
@@ -136,9 +136,9 @@ json plmdca(const Options& options) {
 /// Once, with no warming up.
 json pipeline(const Options& options) {
   const Scorer scorer(Model{.network = initialised(build_rrqnet())}, options.common.context());
-  const BatchOptions batch{options.file, options.file.parent_path() / "scores"};
+  const ManifestOptions batch{options.file, options.file.parent_path() / "scores"};
   const double seconds = bench::seconds_for(scorer.context(), [&] {
-    const BatchSummary summary = score_manifest(scorer, batch);
+    const ManifestSummary summary = score_manifest(scorer, batch);
     if (summary.failed + summary.skipped > 0) throw Error("not every target was scored");
   });
   return {{"seconds", seconds}, {"device_bytes", scorer.context().memory().peak()}};

@@ -8,9 +8,9 @@
 
 #include <contactnet/layers/network.hpp>
 #include <contactnet/layers/plan.hpp>
-#include <contactnet/models/rcmpm.hpp>
-#include <contactnet/models/rrqnet.hpp>
-#include <contactnet/models/scorer.hpp>
+#include <contactnet/models/inference/scorer.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
+#include <contactnet/models/networks/rrqnet.hpp>
 #include <contactnet/train/optimiser.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/paths.hpp"

@@ -7,8 +7,8 @@
 #include <contactnet/layers/network.hpp>
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
-#include <contactnet/models/rcmpm.hpp>
-#include <contactnet/models/rrqnet.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
+#include <contactnet/models/networks/rrqnet.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/tensors.hpp"
 

@@ -6,7 +6,7 @@
 #include <contactnet/layers/network.hpp>
 #include <contactnet/layers/plan.hpp>
 #include <contactnet/layers/pointwise.hpp>
-#include <contactnet/models/rrqnet.hpp>
+#include <contactnet/models/networks/rrqnet.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/tensors.hpp"
 

@@ -3,10 +3,10 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <future>
 
+#include <contactnet/core/archive.hpp>
 #include <contactnet/core/error.hpp>
 #include <contactnet/core/files.hpp>
 #include <contactnet/core/random.hpp>
-#include <contactnet/models/storage/archive.hpp>
 #include "tests/support/paths.hpp"
 
 namespace contactnet {

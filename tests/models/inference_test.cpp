@@ -6,7 +6,7 @@
 #include <future>
 
 #include <contactnet/contactnet.hpp>
-#include <contactnet/models/rrqnet.hpp>
+#include <contactnet/models/networks/rrqnet.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/models.hpp"
 #include "tests/support/paths.hpp"

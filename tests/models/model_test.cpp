@@ -5,9 +5,9 @@
 #include <highfive/H5File.hpp>
 #include <nlohmann/json.hpp>
 
+#include <contactnet/core/archive.hpp>
 #include <contactnet/core/files.hpp>
 #include <contactnet/layers/plan.hpp>
-#include <contactnet/models/storage/archive.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/models.hpp"
 #include "tests/support/paths.hpp"

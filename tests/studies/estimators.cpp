@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include <contactnet/models/precision_inputs.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/cached_inputs.hpp>
 #include "tests/studies/studies.hpp"

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include <contactnet/models/scorer.hpp>
+#include <contactnet/models/inference/scorer.hpp>
 #include <contactnet/train/data/feature_cache.hpp>
 
 namespace contactnet::study {

@@ -3,7 +3,7 @@
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pointwise.hpp>
-#include <contactnet/models/rcmpm.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
 
 namespace contactnet::test {
 

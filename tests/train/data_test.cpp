@@ -4,8 +4,8 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/evaluation.hpp>
-#include <contactnet/models/pair_inputs.hpp>
-#include <contactnet/models/rcmpm.hpp>
+#include <contactnet/models/inputs/pair_inputs.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/refined_maps.hpp>

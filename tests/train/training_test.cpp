@@ -6,7 +6,7 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/evaluation.hpp>
-#include <contactnet/models/refiner.hpp>
+#include <contactnet/models/inference/refiner.hpp>
 #include <contactnet/train/checkpoint.hpp>
 #include <contactnet/train/train_models.hpp>
 #include "tests/support/corpus.hpp"

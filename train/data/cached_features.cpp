@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <contactnet/data/features/alignment_features.hpp>
-#include <contactnet/models/precision_inputs.hpp>
-#include <contactnet/models/properties.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
+#include <contactnet/models/networks/properties.hpp>
 
 namespace contactnet {
 namespace {

@@ -1,7 +1,7 @@
 #include <contactnet/train/data/cached_inputs.hpp>
 
-#include <contactnet/models/precision_inputs.hpp>
-#include <contactnet/models/rcmpm.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 
 namespace contactnet {

@@ -2,7 +2,7 @@
 
 // The networks' inputs as inference makes them, but from the cache.
 
-#include <contactnet/models/properties.hpp>
+#include <contactnet/models/networks/properties.hpp>
 #include <contactnet/train/data/feature_cache.hpp>
 #include <contactnet/train/data/selection.hpp>
 

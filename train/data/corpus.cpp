@@ -5,9 +5,9 @@
 #include <span>
 #include <utility>
 
+#include <contactnet/core/fingerprint.hpp>
 #include <contactnet/core/random.hpp>
 #include <contactnet/data/profile.hpp>
-#include <contactnet/models/storage/fingerprint.hpp>
 
 namespace contactnet {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <contactnet/models/blocks.hpp>
+#include <contactnet/models/networks/blocks.hpp>
 
 namespace contactnet {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <contactnet/core/archive.hpp>
 #include <contactnet/kernels/context.hpp>
-#include <contactnet/models/storage/archive.hpp>
 #include <contactnet/train/data/corpus.hpp>
 
 namespace contactnet {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <contactnet/models/pair_inputs.hpp>
+#include <contactnet/models/inputs/pair_inputs.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/refined_maps.hpp>

@@ -4,10 +4,10 @@
 #include <string>
 
 #include <contactnet/core/files.hpp>
+#include <contactnet/core/fingerprint.hpp>
 #include <contactnet/layers/plan.hpp>
+#include <contactnet/models/inputs/pair_inputs.hpp>
 #include <contactnet/models/model.hpp>
-#include <contactnet/models/pair_inputs.hpp>
-#include <contactnet/models/storage/fingerprint.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/simulated_maps.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <contactnet/models/properties.hpp>
+#include <contactnet/models/networks/properties.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/examples.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <contactnet/models/blocks.hpp>
+#include <contactnet/models/networks/blocks.hpp>
 #include <contactnet/train/tasks/chain_task.hpp>
 
 namespace contactnet {

@@ -5,7 +5,7 @@
 #include <contactnet/data/evaluation.hpp>
 #include <contactnet/data/statistics.hpp>
 #include <contactnet/layers/plan.hpp>
-#include <contactnet/models/rcmpm.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/examples.hpp>

@@ -3,8 +3,8 @@
 
 #include <contactnet/data/statistics.hpp>
 #include <contactnet/layers/plan.hpp>
-#include <contactnet/models/rrqnet.hpp>
-#include <contactnet/models/scorer.hpp>
+#include <contactnet/models/inference/scorer.hpp>
+#include <contactnet/models/networks/rrqnet.hpp>
 #include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/examples.hpp>
 #include <contactnet/train/tasks/chain_task.hpp>

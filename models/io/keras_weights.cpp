@@ -1,12 +1,12 @@
 // Weights are found by the names of their datasets. Keras also lists them in attributes, but as
 // strings of variable length, on which HDF5 can loop for ever if the file is damaged.
-#include <contactnet/models/keras/weights.hpp>
+#include <contactnet/models/io/keras_weights.hpp>
 
 #include <algorithm>
 #include <array>
 
 #include <contactnet/core/error.hpp>
-#include <contactnet/models/storage/hdf5.hpp>
+#include <contactnet/core/hdf5.hpp>
 
 namespace contactnet {
 namespace {

@@ -1,4 +1,4 @@
-#include <contactnet/models/precision_inputs.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/layers/convolution.hpp>
-#include <contactnet/models/pair_inputs.hpp>
+#include <contactnet/models/inputs/pair_inputs.hpp>
 
 namespace contactnet {
 namespace {

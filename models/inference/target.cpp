@@ -1,4 +1,4 @@
-#include <contactnet/models/target.hpp>
+#include <contactnet/models/inference/target.hpp>
 
 #include <fmt/format.h>
 

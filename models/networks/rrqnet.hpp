@@ -4,8 +4,8 @@
 #include <span>
 
 #include <contactnet/data/contact_map.hpp>
-#include <contactnet/models/blocks.hpp>
-#include <contactnet/models/precision_inputs.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
+#include <contactnet/models/networks/blocks.hpp>
 
 namespace contactnet {
 

@@ -1,4 +1,4 @@
-#include <contactnet/models/scorer.hpp>
+#include <contactnet/models/inference/scorer.hpp>
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <contactnet/data/npy.hpp>
 #include <contactnet/layers/checks.hpp>
 #include <contactnet/models/inference/engine.hpp>
-#include <contactnet/models/rrqnet.hpp>
+#include <contactnet/models/networks/rrqnet.hpp>
 
 namespace contactnet {
 namespace {

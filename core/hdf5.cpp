@@ -1,4 +1,4 @@
-#include <contactnet/models/storage/hdf5.hpp>
+#include <contactnet/core/hdf5.hpp>
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include <contactnet/models/rcmpm.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
-#include <contactnet/models/pair_inputs.hpp>
-#include <contactnet/models/precision_inputs.hpp>
+#include <contactnet/models/inputs/pair_inputs.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
 
 namespace contactnet {
 namespace {

@@ -1,4 +1,4 @@
-#include <contactnet/models/storage/stored_graph.hpp>
+#include <contactnet/models/io/stored_graph.hpp>
 
 #include <fmt/format.h>
 

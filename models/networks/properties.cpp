@@ -1,4 +1,4 @@
-#include <contactnet/models/properties.hpp>
+#include <contactnet/models/networks/properties.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include <contactnet/models/pair_inputs.hpp>
+#include <contactnet/models/inputs/pair_inputs.hpp>
 
 #include <algorithm>
 #include <cmath>

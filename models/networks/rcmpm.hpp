@@ -4,9 +4,9 @@
 
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
-#include <contactnet/models/blocks.hpp>
 #include <contactnet/models/model.hpp>
-#include <contactnet/models/properties.hpp>
+#include <contactnet/models/networks/blocks.hpp>
+#include <contactnet/models/networks/properties.hpp>
 
 namespace contactnet {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include <contactnet/core/archive.hpp>
 #include <contactnet/layers/graph.hpp>
-#include <contactnet/models/storage/archive.hpp>
 
 namespace contactnet {
 

@@ -1,4 +1,4 @@
-#include <contactnet/models/keras/import.hpp>
+#include <contactnet/models/io/keras_import.hpp>
 
 #include <fmt/format.h>
 
@@ -12,8 +12,8 @@
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pointwise.hpp>
-#include <contactnet/models/keras/weights.hpp>
-#include <contactnet/models/storage/stored_graph.hpp>
+#include <contactnet/models/io/keras_weights.hpp>
+#include <contactnet/models/io/stored_graph.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
-#include <contactnet/models/refiner.hpp>
-#include <contactnet/models/scorer.hpp>
+#include <contactnet/models/inference/refiner.hpp>
+#include <contactnet/models/inference/scorer.hpp>
 
 namespace contactnet {
 
@@ -15,7 +15,7 @@ struct Shard {
   int64_t count = 1;
 };
 
-struct BatchOptions {
+struct ManifestOptions {
   std::filesystem::path manifest;
   /// Made if absent. Shards may share it.
   std::filesystem::path folder;
@@ -23,7 +23,7 @@ struct BatchOptions {
   ReadOptions reading;
 };
 
-struct BatchSummary {
+struct ManifestSummary {
   int64_t done = 0;
   /// Finished by an earlier run with the same inputs, model and options.
   int64_t skipped = 0;
@@ -38,11 +38,11 @@ struct BatchSummary {
 // observer and in the table, and the rest go on.
 
 /// Writes ID.json.
-BatchSummary score_manifest(const Scorer& scorer, const BatchOptions& batch,
-                            const ScoreOptions& options = {});
+ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
+                               const ScoreOptions& options = {});
 
 /// Writes ID.rr, ID.mat or ID.npy. Of several maps in a row, the first is the rough map.
-BatchSummary refine_manifest(const Refiner& refiner, const BatchOptions& batch,
-                             const std::string& extension = ".rr");
+ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& job,
+                                const std::string& extension = ".rr");
 
 }  // namespace contactnet

@@ -1,4 +1,4 @@
-#include <contactnet/models/report.hpp>
+#include <contactnet/models/inference/report.hpp>
 
 #include <fmt/format.h>
 
@@ -89,7 +89,7 @@ std::string to_json(const RefineResult& result, const fs::path& output) {
   return line_of(report);
 }
 
-std::string to_json(const BatchSummary& summary) {
+std::string to_json(const ManifestSummary& summary) {
   return line_of({{"done", summary.done},
                   {"skipped", summary.skipped},
                   {"failed", summary.failed},

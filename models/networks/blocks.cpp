@@ -1,4 +1,4 @@
-#include <contactnet/models/blocks.hpp>
+#include <contactnet/models/networks/blocks.hpp>
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include <contactnet/models/rrqnet.hpp>
+#include <contactnet/models/networks/rrqnet.hpp>
 
 #include <fmt/format.h>
 

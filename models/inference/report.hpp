@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <contactnet/models/batch.hpp>
+#include <contactnet/models/inference/manifest_jobs.hpp>
 
 namespace contactnet {
 
@@ -13,7 +13,7 @@ namespace contactnet {
 
 std::string to_json(const ScoreResult& result, const std::vector<std::filesystem::path>& files);
 std::string to_json(const RefineResult& result, const std::filesystem::path& output);
-std::string to_json(const BatchSummary& summary);
+std::string to_json(const ManifestSummary& summary);
 
 /// The maps' indices, from the highest expected precision down.
 std::vector<size_t> ranking(const ScoreResult& result);

@@ -1,7 +1,7 @@
 // Texts and tensors are contiguous datasets in the groups /texts and /tensors, each with a CRC-32
 // of every block of its bytes. HDF5 checks its own metadata. Data is read straight from the file,
 // outside the lock that HDF5 needs.
-#include <contactnet/models/storage/archive.hpp>
+#include <contactnet/core/archive.hpp>
 
 #include <H5FDcore.h>
 #include <fcntl.h>
@@ -16,8 +16,8 @@
 
 #include <contactnet/core/error.hpp>
 #include <contactnet/core/files.hpp>
+#include <contactnet/core/hdf5.hpp>
 #include <contactnet/core/numbers.hpp>
-#include <contactnet/models/storage/hdf5.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;

@@ -1,4 +1,4 @@
-#include <contactnet/models/refiner.hpp>
+#include <contactnet/models/inference/refiner.hpp>
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include <contactnet/core/version.hpp>
 #include <contactnet/layers/checks.hpp>
 #include <contactnet/models/inference/engine.hpp>
-#include <contactnet/models/precision_inputs.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
 
 namespace contactnet {
 namespace {

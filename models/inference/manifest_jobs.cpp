@@ -1,4 +1,4 @@
-#include <contactnet/models/batch.hpp>
+#include <contactnet/models/inference/manifest_jobs.hpp>
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/text_output.hpp>
 #include <contactnet/models/inference/manifest_run.hpp>
-#include <contactnet/models/report.hpp>
+#include <contactnet/models/inference/report.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;
@@ -29,11 +29,11 @@ std::string score_cells(const MapScore& map) {
 
 }  // namespace
 
-BatchSummary score_manifest(const Scorer& scorer, const BatchOptions& batch,
-                            const ScoreOptions& options) {
-  const std::vector<ManifestRow> rows = read_manifest(batch.manifest);
+ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
+                               const ScoreOptions& options) {
+  const std::vector<ManifestRow> rows = read_manifest(job.manifest);
   if (std::ranges::all_of(rows, [](const ManifestRow& row) { return row.contacts.empty(); })) {
-    throw InputError(batch.manifest.string(), "no row names a map to score in a `contacts` column");
+    throw InputError(job.manifest.string(), "no row names a map to score in a `contacts` column");
   }
   ManifestTask task{fmt::format("{} {}", scorer.fingerprint(), options.top.value_or(0)),
                     ".json",
@@ -45,25 +45,25 @@ BatchSummary score_manifest(const Scorer& scorer, const BatchOptions& batch,
     std::vector<fs::path> names;
     std::vector<std::string> lines;
     for (const MapScore& map : result.maps) {
-      names.push_back(name_in_manifest(files.contacts[names.size()], batch));
+      names.push_back(name_in_manifest(files.contacts[names.size()], job));
       lines.push_back(fmt::format("{}\t{}\t{}", evidence_cells(result.run),
                                   table_cell(names.back().string()), score_cells(map)));
     }
     write_file(output, to_json(result, names));
     return lines;
   };
-  return run_manifest(rows, batch, task, scorer.context().observer());
+  return run_manifest(rows, job, task, scorer.context().observer());
 }
 
-BatchSummary refine_manifest(const Refiner& refiner, const BatchOptions& batch,
-                             const std::string& extension) {
+ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& job,
+                                const std::string& extension) {
   if (extension != ".rr" && extension != ".mat" && extension != ".npy") {
     throw InputError("a manifest run writes .rr, .mat or .npy files, not " + extension);
   }
-  const std::vector<ManifestRow> rows = read_manifest(batch.manifest);
+  const std::vector<ManifestRow> rows = read_manifest(job.manifest);
   const Observer& observer = refiner.context().observer();
   if (std::ranges::any_of(rows, [](const ManifestRow& row) { return row.contacts.size() > 1; })) {
-    observer.warn(batch.manifest.string() + ": where a row has several maps, the first is refined");
+    observer.warn(job.manifest.string() + ": where a row has several maps, the first is refined");
   }
   ManifestTask task{refiner.fingerprint(), extension, {"length", "depth", "neff", "rough"}};
   task.inputs = [](const ManifestRow& row) {
@@ -75,10 +75,10 @@ BatchSummary refine_manifest(const Refiner& refiner, const BatchOptions& batch,
     const RefineResult result = refiner.refine(target);
     write_refined_map(result, output);
     const std::string rough =
-        files.contacts.empty() ? "plmdca" : name_in_manifest(files.contacts[0], batch).string();
+        files.contacts.empty() ? "plmdca" : name_in_manifest(files.contacts[0], job).string();
     return std::vector{fmt::format("{}\t{}", evidence_cells(result.run), table_cell(rough))};
   };
-  return run_manifest(rows, batch, task, observer);
+  return run_manifest(rows, job, task, observer);
 }
 
 }  // namespace contactnet

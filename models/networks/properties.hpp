@@ -1,7 +1,7 @@
 #pragma once
 
 #include <contactnet/data/features/alignment_features.hpp>
-#include <contactnet/models/blocks.hpp>
+#include <contactnet/models/networks/blocks.hpp>
 
 namespace contactnet {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include <contactnet/models/rcmpm.hpp>
-#include <contactnet/models/target.hpp>
+#include <contactnet/models/inference/target.hpp>
+#include <contactnet/models/networks/rcmpm.hpp>
 
 namespace contactnet {
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <contactnet/models/inference/target.hpp>
 #include <contactnet/models/model.hpp>
-#include <contactnet/models/target.hpp>
 
 namespace contactnet {
 
