@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <string_view>
@@ -57,7 +58,9 @@ int choose_gpu(std::optional<int> named, int turn) {
 }
 
 std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
-  const std::filesystem::path path = library_folder() / "libcontactnet_cuda.so";
+  const char* elsewhere = std::getenv("CONTACTNET_CUDA_MODULE");
+  const std::filesystem::path path =
+      elsewhere != nullptr ? elsewhere : library_folder() / "libcontactnet_cuda.so";
   if (!std::filesystem::exists(path)) {
     throw Error("this build has no CUDA back end; rebuild where nvcc and cuDNN 9 can be found");
   }

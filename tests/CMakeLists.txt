@@ -17,6 +17,7 @@ set(suppressions ASAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/addresse
 # One program a folder: test_core, test_kernels, ...
 foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps gpu)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/tests/gpu/[^/]+/[^/]+$")
   if(sources)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE contactnet_test_support)
@@ -32,4 +33,5 @@ set_source_files_properties(apps/train_test.cpp PROPERTIES COMPILE_DEFINITIONS
 add_dependencies(test_apps ${CONTACTNET_PROGRAM_TARGETS})
 
 add_subdirectory(bench)
+add_subdirectory(gpu)
 add_subdirectory(studies)

@@ -10,7 +10,10 @@ Context each_device();
 
 Context cpu_context(int threads = 0);
 
-/// Skips the test where there is no GPU.
+/// Skips the test where there is no GPU, and fails it where there is one that cannot be used.
 Context gpu_context();
+
+/// Whether tests/gpu/emulate started this process.
+bool on_gpu_double();
 
 }  // namespace contactnet::test
