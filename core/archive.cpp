@@ -165,7 +165,7 @@ Entries read_entries(const HighFive::File& file, const std::string& group_name) 
   return entries;
 }
 
-void require_format(const HighFive::File& file, const ArchiveFormat& format) {
+int checked_version(const HighFive::File& file, const ArchiveFormat& format) {
   if (!file.hasAttribute("format") || !file.getAttribute("format").getDataType().isFixedLenStr() ||
       file.getAttribute("format").read<std::string>() != format.name) {
     throw InputError(file.getName(), fmt::format("not a {} file", format.name));
@@ -178,6 +178,7 @@ void require_format(const HighFive::File& file, const ArchiveFormat& format) {
                                  version, format.version));
   }
   if (version < 1) throw HighFive::Exception("its format version is invalid");
+  return static_cast<int>(version);
 }
 
 int duplicate_descriptor(const HighFive::File& file) {
@@ -206,6 +207,7 @@ void write_archive(const fs::path& path, const ArchiveFormat& format,
 
 struct Archive::Index {
   std::string file;
+  int version = 0;
   int descriptor = -1;
   Entries texts;
   Entries tensors;
@@ -254,7 +256,7 @@ Archive::Archive(const fs::path& path, const ArchiveFormat& format)
     : index_(std::make_unique<Index>()) {
   index_->file = path.string();
   hdf5::read(path, [&](const HighFive::File& file) {
-    require_format(file, format);
+    index_->version = checked_version(file, format);
     index_->texts = read_entries(file, "texts");
     index_->tensors = read_entries(file, "tensors");
     index_->descriptor = duplicate_descriptor(file);
@@ -263,6 +265,10 @@ Archive::Archive(const fs::path& path, const ArchiveFormat& format)
 
 Archive::Archive(Archive&&) noexcept = default;
 Archive::~Archive() = default;
+
+int Archive::version() const {
+  return index_->version;
+}
 
 std::string Archive::text(std::string_view name) const {
   const Entry& entry = index_->find(index_->texts, name);

@@ -45,6 +45,7 @@ class Archive {
   Archive(Archive&&) noexcept;
   ~Archive();
 
+  int version() const;
   std::string text(std::string_view name) const;
   const Shape& shape(std::string_view name) const;
   Tensor tensor(std::string_view name) const;

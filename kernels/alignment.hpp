@@ -44,6 +44,17 @@ class PottsObjective {
   virtual void coupling_norms(const Tensor& point, const Tensor& norms) = 0;
 };
 
+/// What covariation() writes.
+struct Covariation {
+  /// [L, L], with a zero diagonal: the Frobenius norm of each 20 x 20 block.
+  Tensor norms;
+  /// [1, L, L, K * K], zero on the diagonal: channel K k + l at (i, j) is the sum over a and b of
+  /// axes[a, k] * block[a, b] * axes[b, l].
+  Tensor components;
+  /// [L, L]: the summed weights of the rows that have a residue in both columns, the diagonal too.
+  Tensor overlap;
+};
+
 /// The heavy arithmetic behind the features of an alignment. Tensors are on the device, float32
 /// unless stated, and results are overwritten. Every [L, L] result is symmetric, with a zero
 /// diagonal. The formulas for single entries are in alignment_maths.hpp.
@@ -54,6 +65,21 @@ class AlignmentKernels {
   /// weights[t, r] = 1 / (rows, r included, that agree with r in thresholds[t] columns or more).
   virtual void sequence_weights(const Tensor& states, const MatchThresholds& thresholds,
                                 const Tensor& weights, const Observer& observer) = 0;
+
+  /// weights[r] = 1 / (rows, r included, that are residue_neighbours of r).
+  virtual void residue_weights(const Tensor& /*states*/, const Tensor& /*weights*/,
+                               const Observer& /*observer*/) {
+    throw Error("this device cannot weight rows by their residues");
+  }
+
+  /// The blocks of -(I + U'U)^-1, in which a gap is missing data. U has a row for each sequence,
+  /// and a column for each amino acid a of column i whose frequency f among that column's residues
+  /// exceeds rarest_residue. Its entry is sqrt(row weight) * covariation_scale * ([a is there] -
+  /// f), or zero at a gap. `axes` is a host [20, K].
+  virtual void covariation(const WeightedRows& /*rows*/, const Tensor& /*axes*/,
+                           const Covariation& /*result*/, const Observer& /*observer*/) {
+    throw Error("this device cannot compute covariation");
+  }
 
   /// [1, L, L, 441]: precision_spectrum of the matrix of smoothed_covariance and smoothed_variance.
   /// Channel 21 a + b at (i, j) is entry [ia, jb].

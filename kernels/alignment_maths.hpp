@@ -64,6 +64,23 @@ CONTACTNET_HOST_DEVICE double mean_field_covariance(double pair, double first, d
   return (1 - mean_field_pseudocount) * (pair - first * second + between);
 }
 
+inline constexpr int columns_for_a_difference = 5;
+
+/// Whether two rows agree in more than 80% of the `occupied` columns, where either has a residue.
+/// Rows that cover different domains would otherwise be alike in their gaps.
+CONTACTNET_HOST_DEVICE bool residue_neighbours(int differing, int occupied) {
+  return columns_for_a_difference * differing < occupied;
+}
+
+/// Rarer residues are swamped by the ridge, so leaving them out only saves time.
+inline constexpr double rarest_residue = 0.005;
+
+/// For a column whose residues weigh `present` in all. It amounts to a covariance with a ridge of
+/// 4.5 / sqrt(present), as in trRosetta, but column by column.
+CONTACTNET_HOST_DEVICE double covariation_scale(double present) {
+  return 1 / sqrt(4.5 * sqrt(present));
+}
+
 inline constexpr float field_penalty = 0.01F;
 
 CONTACTNET_HOST_DEVICE float coupling_penalty(int64_t length) {

@@ -11,7 +11,7 @@
 namespace contactnet {
 namespace {
 
-constexpr ArchiveFormat format{"contactnet checkpoint", 1};
+constexpr ArchiveFormat format{"contactnet checkpoint", 2};
 constexpr std::string_view setting_prefix = "setting.";
 
 /// Calls visit(name, number) for each number of a position.
@@ -44,6 +44,11 @@ Checkpoint load_checkpoint(const std::filesystem::path& path) {
   for (const auto& [name, text] : contents.texts) {
     if (name.starts_with(setting_prefix))
       checkpoint.settings[name.substr(setting_prefix.size())] = text;
+  }
+  // Version 1 took its fingerprints with the compiler's own hash, so they cannot be compared.
+  if (archive.version() == 1) {
+    for (const char* key : {"data.train", "data.valid", "maps.refiners"})
+      checkpoint.settings.erase(key);
   }
   for_each_number(checkpoint.position, [&](const char* name, auto& value) {
     const std::string text = archive.text(name);

@@ -10,6 +10,7 @@
 #include <contactnet/data/features/contact_energies.hpp>
 #include <contactnet/data/features/minimise.hpp>
 #include <contactnet/data/features/pssm.hpp>
+#include <contactnet/data/features/residue_axes.hpp>
 #include <contactnet/kernels/alignment_maths.hpp>
 
 namespace contactnet {
@@ -74,8 +75,31 @@ std::span<const float> AlignmentFeatures::weights() {
   return host_weights(Weighting::identity_80).values();
 }
 
+std::span<const float> AlignmentFeatures::residue_weights() {
+  if (!residue_weights_) {
+    const Tensor found = context_.memory().empty({alignment_.depth()});
+    context_.alignment().residue_weights(states(), found, context_.observer());
+    residue_weights_ = context_.memory().to_host(found);
+  }
+  return residue_weights_.values();
+}
+
+Covariation AlignmentFeatures::covariation() {
+  residue_weights();
+  Memory& memory = context_.memory();
+  const int64_t length = alignment_.length();
+  const Covariation result{
+      memory.empty({length, length}),
+      memory.empty({1, length, length, residue_axis_count * residue_axis_count}),
+      memory.empty({length, length})};
+  context_.alignment().covariation({states(), memory.to_device(residue_weights_)}, residue_axes(),
+                                   result, context_.observer());
+  return {memory.to_host(result.norms), memory.to_host(result.components),
+          memory.to_host(result.overlap)};
+}
+
 double AlignmentFeatures::neff() {
-  const auto values = weights();
+  const auto values = residue_weights();
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
@@ -111,14 +135,20 @@ Tensor AlignmentFeatures::pssm() const {
   return position_specific_scores(alignment_);
 }
 
+const Tensor& AlignmentFeatures::states() {
+  if (!states_) {
+    const Tensor rows = Tensor::zeros({alignment_.depth(), alignment_.length()}, DType::uint8);
+    std::ranges::copy(alignment_.states, rows.data<uint8_t>());
+    states_ = context_.memory().to_device(rows);
+  }
+  return states_;
+}
+
 void AlignmentFeatures::weigh_rows() {
   if (weights_) return;
-  const Tensor states = Tensor::zeros({alignment_.depth(), alignment_.length()}, DType::uint8);
-  std::ranges::copy(alignment_.states, states.data<uint8_t>());
-  states_ = context_.memory().to_device(states);
   const MatchThresholds thresholds = match_thresholds(alignment_.length());
   const Tensor found = context_.memory().empty({std::ssize(thresholds), alignment_.depth()});
-  context_.alignment().sequence_weights(states_, thresholds, found, context_.observer());
+  context_.alignment().sequence_weights(states(), thresholds, found, context_.observer());
   weights_ = context_.memory().to_host(found);
 }
 

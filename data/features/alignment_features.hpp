@@ -26,8 +26,14 @@ class AlignmentFeatures {
 
   /// For each row, 1 / (rows that agree with it in more than 80% of the columns).
   std::span<const float> weights();
-  /// The sum of the weights.
+  /// The same without the columns in which both rows have a gap, so that partial hits count.
+  std::span<const float> residue_weights();
+  /// The sum of the residue weights.
   double neff();
+
+  /// Direct couplings from a regularised inverse covariance, on the host. Gaps are missing data, so
+  /// a domain's couplings do not depend on the rest of the chain.
+  Covariation covariation();
 
   /// [1, L, L, 441] on the device. Channel 21 a + b at (i, j) is entry [ia, jb].
   Tensor precision();
@@ -41,6 +47,7 @@ class AlignmentFeatures {
  private:
   enum class Weighting { identity_80, identity_70, identity_62 };
 
+  const Tensor& states();
   void weigh_rows();
   Tensor host_weights(Weighting weighting);
   WeightedRows rows(Weighting weighting);
@@ -53,11 +60,12 @@ class AlignmentFeatures {
   Tensor states_;
   /// [3, N] on the host, in the order of Weighting.
   Tensor weights_;
+  Tensor residue_weights_;
   Tensor information_;
   Tensor potential_;
 };
 
-enum class Feature { weights, precision, plmdca, mfdca, pair_statistics, pssm };
+enum class Feature { weights, precision, plmdca, mfdca, pair_statistics, pssm, covariation };
 
 /// The feature that a method rests on.
 Feature feature_behind(CouplingMethod method);

@@ -10,6 +10,7 @@
 #include <contactnet/core/resources.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/features/minimise.hpp>
+#include <contactnet/data/features/residue_axes.hpp>
 #include <contactnet/kernels/alignment_maths.hpp>
 
 namespace contactnet {
@@ -35,6 +36,9 @@ int64_t peak_bytes_at_order(Feature feature, int64_t length, int64_t depth, int6
     }
     case Feature::mfdca:
       return listed + square + (2 * depth < order ? real * depth * (order + depth) : 0);
+    case Feature::covariation:
+      return listed + square + (2 * depth < order ? real * depth * (order + depth) : 0) +
+             (residue_axis_count * residue_axis_count + 2) * map;
     case Feature::pair_statistics:
       return listed + 3 * map;
     default:
@@ -53,6 +57,7 @@ int64_t peak_bytes_on_gpu(Feature feature, int64_t length, int64_t depth) {
       return rows + std::max(one_hot + order * line, 6 * order * line);
     case Feature::plmdca:
       return rows + 2 * one_hot + (4 + minimise_vectors()) * order * line / 2;
+    case Feature::covariation:
     case Feature::mfdca:
       return rows + order * line + std::max(one_hot, order * line);
     case Feature::pair_statistics:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <contactnet/layers/plan.hpp>
 #include <contactnet/layers/pointwise.hpp>
@@ -31,7 +32,8 @@ Graph build_property_network(const StackSettings& settings) {
 Tensor profile_input(const Alignment& alignment, AlignmentFeatures& features) {
   const int64_t length = alignment.length();
   const Tensor pssm = features.pssm();
-  const auto neff = static_cast<float>(features.neff());
+  const std::span<const float> weights = features.weights();
+  const auto neff = static_cast<float>(std::accumulate(weights.begin(), weights.end(), 0.0));
   constexpr float deepest = 3000;
   Tensor profile = Tensor::zeros({1, 1, length, profile_channels});
   for (int64_t i = 0; i < length; ++i) {
@@ -40,7 +42,6 @@ Tensor profile_input(const Alignment& alignment, AlignmentFeatures& features) {
     residue[amino_acids + alignment.row(0)[i]] = 1;
     residue[neff_channel] = std::log(std::min(neff, deepest)) / 3 - 1;
   }
-  const std::span<const float> weights = features.weights();
   for (int64_t row = 0; row < alignment.depth(); ++row) {
     const std::span<const uint8_t> states = alignment.row(row);
     for (int64_t i = 0; i < length; ++i) {

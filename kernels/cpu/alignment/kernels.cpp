@@ -12,6 +12,14 @@ class CpuAlignmentKernels final : public AlignmentKernels {
                         const Tensor& weights, const Observer& observer) override {
     alignment::sequence_weights(workers_, states, thresholds, weights, observer);
   }
+  void residue_weights(const Tensor& states, const Tensor& weights,
+                       const Observer& observer) override {
+    alignment::residue_weights(workers_, states, weights, observer);
+  }
+  void covariation(const WeightedRows& rows, const Tensor& axes, const Covariation& result,
+                   const Observer& observer) override {
+    alignment::covariation(workers_, rows, axes, result, observer);
+  }
   void precision_matrix(const WeightedRows& rows, const Tensor& precision,
                         const Observer& observer) override {
     alignment::precision_matrix(workers_, rows, precision, observer);

@@ -1,27 +1,15 @@
 // Mean-field DCA, with one row for each variable as in precision.cpp. The covariance is a ridge
-// plus U'U, where U has a row for each sequence and one more, so a shallow alignment inverts the
-// smaller ridge + U U' instead (Woodbury's identity). Limited by matrix products.
-
-#include <cblas.h>
-#include <lapack.h>
+// plus U'U, where U has a row for each sequence and one more. Limited by matrix products.
 
 #include <cmath>
 #include <numeric>
 
 #include <contactnet/kernels/cpu/alignment/operations.hpp>
-#include <contactnet/kernels/cpu/alignment/square_matrix.hpp>
+#include <contactnet/kernels/cpu/alignment/ridge.hpp>
 #include <contactnet/kernels/cpu/alignment/variables.hpp>
 
 namespace contactnet::cpu::alignment {
 namespace {
-
-/// Adds the ridge to the upper triangle, and replaces it by its Cholesky factor.
-void factorise_with_ridge(const SquareMatrix& matrix) {
-  for (int k = 0; k < matrix.order; ++k) matrix.row(k)[k] += static_cast<float>(mean_field_ridge);
-  int status = 0;
-  LAPACK_spotrf("L", &matrix.order, matrix.row(0), &matrix.stride, &status);
-  if (status != 0) throw Error("the mean-field covariance is not positive definite");
-}
 
 void invert_directly(const Workers& workers, const Variables& variables,
                      const SquareMatrix& couplings, const Observer& observer) {
@@ -39,11 +27,7 @@ void invert_directly(const Workers& workers, const Variables& variables,
           mean_field_covariance(count * share, own * share, variables[v].count * share));
     }
   });
-  observer.report({"mean-field DCA", 0, 3});
-  factorise_with_ridge(couplings);
-  observer.report({"mean-field DCA", 1, 3});
-  int status = 0;
-  LAPACK_spotri("L", &couplings.order, couplings.row(0), &couplings.stride, &status);
+  invert_with_ridge(couplings, mean_field_ridge, observer);
 }
 
 /// U, such that U'U is the matrix of mean_field_covariance.
@@ -69,23 +53,6 @@ Tensor covariance_factor(const Workers& workers, const Variables& variables) {
   return factor;
 }
 
-/// Right except on the diagonal, which no norm reads.
-void invert_through_rows(const Workers& workers, const Variables& variables,
-                         const SquareMatrix& couplings, const Observer& observer) {
-  const Tensor factor = covariance_factor(workers, variables);
-  const SquareMatrix gram(workers.memory, factor.dim(0));
-  const int order = couplings.order;
-  observer.report({"mean-field DCA", 0, 3});
-  cblas_ssyrk(CblasRowMajor, CblasUpper, CblasNoTrans, gram.order, order, 1, factor.data(), order,
-              0, gram.row(0), gram.stride);
-  factorise_with_ridge(gram);
-  cblas_strsm(CblasRowMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, gram.order, order, 1,
-              gram.row(0), gram.stride, factor.data(), order);
-  observer.report({"mean-field DCA", 1, 3});
-  cblas_ssyrk(CblasRowMajor, CblasUpper, CblasTrans, order, gram.order, -1 / mean_field_ridge,
-              factor.data(), order, 0, couplings.row(0), couplings.stride);
-}
-
 }  // namespace
 
 void mean_field_norms(const Workers& workers, const WeightedRows& rows, const Tensor& norms,
@@ -93,8 +60,13 @@ void mean_field_norms(const Workers& workers, const WeightedRows& rows, const Te
   const BlasThreads threads(workers.threads);
   const Variables variables(rows);
   const SquareMatrix couplings(workers.memory, variables.size());
-  const bool shallow = 2 * variables.depth() < variables.size();
-  (shallow ? invert_through_rows : invert_directly)(workers, variables, couplings, observer);
+  const bool shallow = suits_woodbury(variables.depth(), variables.size());
+  if (shallow) {
+    invert_through_rows(workers, covariance_factor(workers, variables), mean_field_ridge, couplings,
+                        observer);
+  } else {
+    invert_directly(workers, variables, couplings, observer);
+  }
   fill_pairs(workers, norms, [&](int64_t i, int64_t j) {
     const Column& second = variables.column(j);
     float sum = 0;
@@ -104,7 +76,6 @@ void mean_field_norms(const Workers& workers, const WeightedRows& rows, const Te
     }
     return std::sqrt(sum);
   });
-  observer.report({"mean-field DCA", 3, 3});
 }
 
 }  // namespace contactnet::cpu::alignment

@@ -7,9 +7,17 @@
 
 namespace contactnet::cpu::alignment {
 
+enum class SharedGaps { agree, ignored };
+
 void sequence_weights(const Workers& workers, const Tensor& states,
                       const MatchThresholds& thresholds, const Tensor& weights,
                       const Observer& observer);
+
+void residue_weights(const Workers& workers, const Tensor& states, const Tensor& weights,
+                     const Observer& observer);
+
+void covariation(const Workers& workers, const WeightedRows& rows, const Tensor& axes,
+                 const Covariation& result, const Observer& observer);
 
 void precision_matrix(const Workers& workers, const WeightedRows& rows, const Tensor& precision,
                       const Observer& observer);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include <contactnet/kernels/alignment_maths.hpp>
 #include <contactnet/kernels/cpu/alignment/operations.hpp>
 #include <contactnet/kernels/cpu/simd_targets.hpp>
 
@@ -26,7 +27,6 @@ constexpr int word_columns = 32;
 constexpr int group = 16;
 /// Rows that one task compares with all earlier ones.
 constexpr int task_rows = 64;
-constexpr int kinds = std::tuple_size_v<MatchThresholds>;
 
 using Tag = hn::CappedTag<int32_t, group>;
 using Words = hn::Vec<Tag>;
@@ -52,6 +52,11 @@ void pack_row(const uint8_t* states, int64_t length, int32_t* bits) {
   }
 }
 
+HWY_INLINE Words bit_counts(Words words) {
+  const Tag d;
+  return hn::BitCast(d, hn::PopulationCount(hn::BitCast(hn::RebindToUnsigned<Tag>(), words)));
+}
+
 /// How many of one word's columns differ between a vector of rows and a single row.
 HWY_INLINE Words differences(const int32_t* many, const int32_t* one) {
   const Tag d;
@@ -59,7 +64,22 @@ HWY_INLINE Words differences(const int32_t* many, const int32_t* one) {
   for (int at = group; at < planes * group; at += group) {
     differ = hn::Or(differ, hn::Xor(hn::Load(d, many + at), hn::Set(d, one[at])));
   }
-  return hn::BitCast(d, hn::PopulationCount(hn::BitCast(hn::RebindToUnsigned<Tag>(), differ)));
+  return bit_counts(differ);
+}
+
+/// The columns in which a vector of rows or a single row has a residue.
+HWY_INLINE Words occupied_columns(const BitPlanes& rows, int64_t first_other, int64_t row) {
+  const Tag d;
+  const int32_t* many = rows.row(first_other);
+  const int32_t* one = rows.row(row);
+  Words sum = hn::Zero(d);
+  for (int64_t word = 0; word < rows.words; ++word) {
+    Words any = hn::Zero(d);
+    for (int plane = 0; plane < planes; ++plane, many += group, one += group)
+      any = hn::Or3(any, hn::Load(d, many), hn::Set(d, *one));
+    sum = hn::Add(sum, bit_counts(any));
+  }
+  return sum;
 }
 
 /// One thread's share of the neighbour counts.
@@ -68,16 +88,22 @@ struct Tally {
   int32_t* counts;
   int64_t stride;
   int64_t depth;
-  /// Rows are neighbours with fewer differences than this.
-  MatchThresholds limits;
+  /// For each kind, rows are neighbours with fewer differences than this.
+  std::span<const int> limits;
   int loosest;
+  /// If given, they must be residue_neighbours too.
+  const BitPlanes* residues;
 
   HWY_INLINE void add(int64_t row, int64_t first_other, Words differing) const {
     const Tag d;
     if (hn::AllFalse(d, hn::Lt(differing, hn::Set(d, loosest))) || row >= depth) return;
-    const auto earlier = hn::Lt(hn::Iota(d, first_other), hn::Set(d, row));
-    for (int kind = 0; kind < kinds; ++kind) {
-      const auto near = hn::And(earlier, hn::Lt(differing, hn::Set(d, limits[kind])));
+    auto eligible = hn::Lt(hn::Iota(d, first_other), hn::Set(d, row));
+    if (residues != nullptr) {
+      eligible = hn::And(eligible, hn::Lt(hn::Mul(differing, hn::Set(d, columns_for_a_difference)),
+                                          occupied_columns(*residues, first_other, row)));
+    }
+    for (int64_t kind = 0; kind < std::ssize(limits); ++kind) {
+      const auto near = hn::And(eligible, hn::Lt(differing, hn::Set(d, limits[kind])));
       int32_t* others = counts + kind * stride + first_other;
       hn::Store(hn::Sub(hn::Load(d, others), hn::VecFromMask(d, near)), d, others);
       counts[kind * stride + row] += static_cast<int32_t>(hn::CountTrue(d, near));
@@ -108,8 +134,8 @@ void compare_with_earlier(const BitPlanes& rows, int64_t first_row, const Tally 
 }
 
 /// [threads, kinds, padded depth]: each thread's count of every row's other neighbours.
-Tensor count_neighbours(const Workers& workers, const Tensor& states,
-                        const MatchThresholds& thresholds, const Observer& observer) {
+Tensor count_neighbours(const Workers& workers, const Tensor& states, std::span<const int> limits,
+                        SharedGaps gaps, const Observer& observer) {
   const int64_t depth = states.dim(0);
   const int64_t length = states.dim(1);
   const int64_t padded = round_up(depth, task_rows);
@@ -123,15 +149,15 @@ Tensor count_neighbours(const Workers& workers, const Tensor& states,
     }
   });
 
-  MatchThresholds limits{};
-  for (int kind = 0; kind < kinds; ++kind) limits[kind] = length - thresholds[kind] + 1;
+  const int64_t kinds = std::ssize(limits);
   const Tensor counts = workers.memory.zeros({workers.threads, kinds, padded});
   workers.each(tasks, observer, "weighting rows", [&](int64_t turn, int thread) {
     // Long and short tasks alternate, so that progress is even.
     const int64_t task = turn % 2 == 0 ? tasks - 1 - turn / 2 : turn / 2;
     int32_t* own = counts.data<int32_t>() + thread * kinds * padded;
     compare_with_earlier(rows, task * task_rows,
-                         {own, padded, depth, limits, std::ranges::max(limits)});
+                         {own, padded, depth, limits, std::ranges::max(limits),
+                          gaps == SharedGaps::ignored ? &rows : nullptr});
   });
   return counts;
 }
@@ -145,11 +171,12 @@ namespace contactnet::cpu::alignment {
 
 HWY_EXPORT(count_neighbours);
 
-void sequence_weights(const Workers& workers, const Tensor& states,
-                      const MatchThresholds& thresholds, const Tensor& weights,
-                      const Observer& observer) {
+namespace {
+
+void weigh(const Workers& workers, const Tensor& states, std::span<const int> limits,
+           SharedGaps gaps, const Tensor& weights, const Observer& observer) {
   const Tensor counts =
-      HWY_DYNAMIC_DISPATCH(count_neighbours)(workers, states, thresholds, observer);
+      HWY_DYNAMIC_DISPATCH(count_neighbours)(workers, states, limits, gaps, observer);
   const int64_t depth = states.dim(0);
   const int64_t kinds = counts.dim(1);
   const int64_t padded = counts.dim(2);
@@ -162,6 +189,22 @@ void sequence_weights(const Workers& workers, const Tensor& states,
       weights.data()[kind * depth + row] = 1 / static_cast<float>(neighbours);
     }
   }
+}
+
+}  // namespace
+
+void sequence_weights(const Workers& workers, const Tensor& states,
+                      const MatchThresholds& thresholds, const Tensor& weights,
+                      const Observer& observer) {
+  MatchThresholds limits = thresholds;
+  for (int& limit : limits) limit = static_cast<int>(states.dim(1)) - limit + 1;
+  weigh(workers, states, limits, SharedGaps::agree, weights, observer);
+}
+
+void residue_weights(const Workers& workers, const Tensor& states, const Tensor& weights,
+                     const Observer& observer) {
+  const int limit = static_cast<int>(divide_up(states.dim(1), columns_for_a_difference));
+  weigh(workers, states, {&limit, 1}, SharedGaps::ignored, weights, observer);
 }
 
 }  // namespace contactnet::cpu::alignment
