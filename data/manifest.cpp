@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include <contactnet/core/files.hpp>
@@ -41,6 +42,70 @@ Header find_header(Text& text) {
     }
   }
   text.fail("no header with a column named id was found");
+}
+
+/// Whether one letter added, dropped, changed or swapped with the next turns `a` into `b`.
+bool one_slip_apart(std::string_view a, std::string_view b) {
+  const size_t at = std::ranges::mismatch(a, b).in1 - a.begin();
+  const auto from = [&](std::string_view word, size_t skipped) {
+    return word.substr(std::min(word.size(), at + skipped));
+  };
+  const bool swapped = at + 1 < std::min(a.size(), b.size()) && a[at] == b[at + 1] &&
+                       a[at + 1] == b[at] && from(a, 2) == from(b, 2);
+  return swapped || from(a, 1) == from(b, 0) || from(a, 0) == from(b, 1) ||
+         from(a, 1) == from(b, 1);
+}
+
+/// A column, and other words that people use for it.
+struct KnownColumn {
+  std::string_view name;
+  std::array<std::string_view, 4> synonyms;
+};
+
+constexpr KnownColumn known_columns[] = {{"msa", {"alignment", "aln", "a3m"}},
+                                         {"contacts", {"map", "contactmap", "rough", "rr"}},
+                                         {"native"},
+                                         {"chain", {"chainid"}},
+                                         {"pssm"},
+                                         {"ss", {"ss2", "ss3", "ss8"}},
+                                         {"acc", {"solv"}},
+                                         {"ss_labels"},
+                                         {"acc_labels"},
+                                         {"cluster"}};
+
+std::string letters_and_digits(std::string_view name) {
+  std::string kept(name);
+  std::erase_if(kept, [](char c) { return !is_letter(c) && !is_digit(c); });
+  return kept;
+}
+
+bool is_near_miss(std::string_view name, const KnownColumn& known) {
+  std::string word = letters_and_digits(name);
+  for (const std::string_view ending : {"s", "file", "path"}) {
+    if (word.size() > ending.size() + 1 && word.ends_with(ending)) {
+      word.resize(word.size() - ending.size());
+    }
+  }
+  const std::string wanted = letters_and_digits(known.name);
+  // Any short word is one slip from many others, and n_contacts is a count.
+  const bool may_slip = wanted.size() > 3 && !name.starts_with("n_");
+  return !word.empty() &&
+         (word == wanted || word + 's' == wanted || std::ranges::count(known.synonyms, word) > 0 ||
+          (may_slip && one_slip_apart(letters_and_digits(name), wanted)));
+}
+
+/// A misspelt column would be ignored, and its files with it.
+void refuse_near_misses(const Header& header, const Text& text) {
+  for (const std::string& name : header.names) {
+    if (std::ranges::count(known_columns, name, &KnownColumn::name) > 0) continue;
+    for (const KnownColumn& known : known_columns) {
+      if (std::ranges::count(header.names, known.name) > 0 || !is_near_miss(name, known)) continue;
+      text.fail(header.line,
+                fmt::format("the column {} is not known; name it {}, or if it is to be "
+                            "ignored, something less like that",
+                            excerpt(name), known.name));
+    }
+  }
 }
 
 void check_id(const std::string& id, const Text& text, int64_t line) {
@@ -106,6 +171,7 @@ std::vector<ManifestRow> parse_manifest(std::string_view bytes, const fs::path& 
   const std::string name = path.string();
   Text text(bytes, name);
   const Header header = find_header(text);
+  refuse_near_misses(header, text);
   required.insert(required.begin(), "id");
   for (const std::string& column : required) {
     if (std::ranges::count(header.names, column) == 0) {

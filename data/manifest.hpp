@@ -32,7 +32,8 @@ struct ManifestRow {
 
 /// Reads a table with a header, separated by tabs, commas or semicolons, whose columns are named
 /// as the members above. Needs `id` and the `required` columns, filled in every row; ignores
-/// unknown ones. Does not open the files it names. Throws InputError.
+/// unknown ones, unless they look like a slip for a known one. Does not open the files it names.
+/// Throws InputError.
 std::vector<ManifestRow> read_manifest(const std::filesystem::path& path,
                                        const std::vector<std::string>& required = {"msa"});
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <contactnet/core/error.hpp>
+#include <contactnet/core/files.hpp>
 
 namespace contactnet::app {
 
@@ -13,7 +14,7 @@ void print_json(const Json& value) {
 }
 
 void check_svg_extension(const std::filesystem::path& output) {
-  if (output.extension() != ".svg") {
+  if (extension_of(output) != ".svg" && !is_stream(output)) {
     throw InputError(output.string(), "pictures are SVG, so the name must end in .svg");
   }
 }

@@ -7,7 +7,6 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/contact_map.hpp>
-#include <contactnet/data/formats/text.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
 #include <contactnet/models/model.hpp>

@@ -62,11 +62,8 @@ void Arguments::add_to(CLI::App& command, std::vector<CLI::Option*> single_targe
 void Arguments::check_outputs(const std::filesystem::path& further_input) const {
   std::vector<std::filesystem::path> inputs = files.paths();
   inputs.insert(inputs.end(), {model, native, further_input});
-  if (!output.empty()) check_output_path(output, inputs);
-  if (plot.empty()) return;
-  check_svg_extension(plot);
-  check_output_path(plot, inputs);
-  if (plot == output) throw InputError(plot.string(), "is named by both --plot and -o");
+  if (!plot.empty()) check_svg_extension(plot);
+  check_output_paths({output, plot}, inputs);
 }
 
 Model Arguments::load(ModelKind kind) const {

@@ -118,10 +118,6 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-std::string extension_of(const std::filesystem::path& path) {
-  return lower_case(path.extension().string());
-}
-
 std::string excerpt(std::string_view text) {
   constexpr size_t most = 40;
   return fmt::format("{:?}{}", text.substr(0, most), text.size() > most ? "..." : "");

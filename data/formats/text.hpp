@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -75,8 +74,6 @@ std::string_view first_word(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
-/// In lower case, with its dot.
-std::string extension_of(const std::filesystem::path& path);
 
 /// The start of a user's text, in quotes and safe to print, for a message.
 std::string excerpt(std::string_view text);

@@ -1,6 +1,7 @@
-// A finished target leaves a receipt in .finished/ID: a line with the fingerprint of its inputs and
-// its output together, then its lines of the summary. The receipt is written last, so a run may be
-// killed at any moment.
+// A result has a receipt in .finished/, under its own name: a line with the fingerprint of its
+// inputs, one with that of its bytes, then its lines of the summary. The receipt is written before
+// the result is moved into place, so a file without one is somebody else's, whenever a run is
+// killed.
 #include <contactnet/models/inference/manifest_run.hpp>
 
 #include <fmt/format.h>
@@ -9,7 +10,9 @@
 #include <exception>
 #include <fstream>
 #include <future>
+#include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include <contactnet/core/files.hpp>
@@ -23,19 +26,28 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
+struct Receipt {
+  std::string inputs;
+  std::string output;
+  Lines lines;
+};
+
 /// A target as far as it can be taken without the model.
 struct Prepared {
   TargetFiles files;
-  Fingerprint inputs;
-  /// Not empty if an earlier run's result stands.
-  Lines finished;
   Target target;
+  std::string inputs;
   std::vector<std::pair<Severity, std::string>> messages;
   std::exception_ptr failure;
 };
 
-std::string seal(Fingerprint inputs, const fs::path& output) {
-  return inputs.add(read_file(output)).text();
+template <typename Values>
+std::string_view bytes_of(const Values& values) {
+  return {reinterpret_cast<const char*>(std::data(values)), std::span(values).size_bytes()};
+}
+
+std::string fingerprint_of(const fs::path& file) {
+  return Fingerprint().add(read_file(file)).text();
 }
 
 fs::path real_path(const fs::path& file) {
@@ -66,9 +78,9 @@ class ManifestRun {
   }
 
   ManifestSummary run(const std::vector<const ManifestRow*>& rows) {
-    check_not_named(summary_.table);
-    make_folders();
     table_ = fmt::format("id\tstatus\t{}\tmessage\n", fmt::join(task_.columns, "\t"));
+    check_table_is_ours();
+    make_folders();
     const auto start = [&](int64_t k) {
       if (k >= std::ssize(rows)) return std::future<Prepared>();
       return std::async(std::launch::async, [this, row = rows[k]] { return prepare(*row); });
@@ -89,6 +101,10 @@ class ManifestRun {
     return options_.folder / (row.id + task_.extension);
   }
   fs::path receipts() const { return options_.folder / ".finished"; }
+  fs::path drafts() const { return receipts() / ".drafts"; }
+  fs::path receipt_path(const ManifestRow& row) const {
+    return receipts() / (row.id + task_.extension + ".receipt");
+  }
 
   void check_not_named(const fs::path& file) const {
     if (named_.contains(real_path(file))) {
@@ -97,34 +113,47 @@ class ManifestRun {
     }
   }
 
+  [[noreturn]] static void refuse_to_replace(const fs::path& file) {
+    throw InputError(file.string(),
+                     "this file exists, and no manifest run wrote it; move it, or choose another "
+                     "folder for the output");
+  }
+
+  void check_table_is_ours() const {
+    check_not_named(summary_.table);
+    std::string header;
+    if (!std::getline(std::ifstream(summary_.table), header)) return;
+    if (!header.starts_with("id\tstatus\t") || !header.ends_with("\tmessage")) {
+      refuse_to_replace(summary_.table);
+    }
+  }
+
   void make_folders() const {
     std::error_code error;
-    fs::create_directories(receipts(), error);
+    fs::create_directories(drafts(), error);
     if (error) throw InputError(options_.folder.string(), "cannot be made: " + error.message());
   }
 
-  Fingerprint fingerprint(const TargetFiles& files) const {
-    const auto& [alignment, maps] = options_.reading;
+  /// Of the inputs as they were understood, so that none is read twice and every option counts.
+  std::string fingerprint(const TargetFiles& files, const Target& target) const {
     Fingerprint result;
-    result.add(version()).add(task_.fingerprint).add(alignment.query_name).add(alignment.chain);
-    result.add(maps.chain).add(maps.first_number ? std::to_string(*maps.first_number) : "");
-    result.add(std::to_string(static_cast<int>(alignment.query_gaps)));
-    for (const fs::path& path : files.paths()) {
-      result.add(name_in_manifest(path, options_).string()).add(read_file(path));
+    result.add(version()).add(task_.fingerprint);
+    for (const fs::path& path : files.paths())
+      result.add(name_in_manifest(path, options_).string());
+    result.add(target.alignment.query).add(bytes_of(target.alignment.states));
+    for (const ContactMap& map : target.maps) result.add(bytes_of(map.contacts));
+    for (const Tensor& profile : {target.pssm, target.ss, target.acc}) {
+      result.add(profile ? bytes_of(profile.values()) : "");
     }
-    return result;
+    return result.text();
   }
 
-  Lines earlier_result(const ManifestRow& row, const Fingerprint& inputs) const {
-    std::ifstream receipt(receipts() / row.id);
-    std::string line;
-    if (!std::getline(receipt, line) || !fs::is_regular_file(output(row)) ||
-        line != seal(inputs, output(row))) {
-      return {};
-    }
-    Lines lines;
-    while (std::getline(receipt, line)) lines.push_back(line);
-    return lines;
+  std::optional<Receipt> read_receipt(const ManifestRow& row) const {
+    std::ifstream file(receipt_path(row));
+    Receipt receipt;
+    if (!std::getline(file, receipt.inputs) || !std::getline(file, receipt.output)) return {};
+    for (std::string line; std::getline(file, line);) receipt.lines.push_back(line);
+    return receipt;
   }
 
   Prepared prepare(const ManifestRow& row) const {
@@ -135,11 +164,8 @@ class ManifestRun {
     try {
       prepared.files = task_.inputs(row);
       check_not_named(output(row));
-      prepared.inputs = fingerprint(prepared.files);
-      prepared.finished = earlier_result(row, prepared.inputs);
-      if (prepared.finished.empty()) {
-        prepared.target = read_target(prepared.files, options_.reading, later);
-      }
+      prepared.target = read_target(prepared.files, options_.reading, later);
+      prepared.inputs = fingerprint(prepared.files, prepared.target);
     } catch (const std::exception&) {
       prepared.failure = std::current_exception();
     }
@@ -147,14 +173,20 @@ class ManifestRun {
   }
 
   void finish(const ManifestRow& row, const Prepared& prepared, const std::string& label) {
-    for (const auto& [severity, message] : prepared.messages) {
-      if (observer_.on_message) observer_.on_message(severity, message);
-    }
     try {
+      const std::optional<Receipt> receipt = read_receipt(row);
+      const bool exists = fs::exists(fs::symlink_status(output(row)));
+      const bool intact = receipt && fs::is_regular_file(output(row)) &&
+                          receipt->output == fingerprint_of(output(row));
+      const bool skip = intact && receipt->inputs == prepared.inputs;
+      for (const auto& [severity, message] : prepared.messages) {
+        if (!skip && observer_.on_message) observer_.on_message(severity, message);
+      }
       if (prepared.failure) std::rethrow_exception(prepared.failure);
-      const bool skip = !prepared.finished.empty();
+      if (output(row) == summary_.table) throw InputError("its result would be the summary table");
+      if (exists && !receipt) refuse_to_replace(output(row));
       const std::string_view status = skip ? "skipped" : "done";
-      add_rows(row, status, skip ? prepared.finished : process(row, prepared), "");
+      add_rows(row, status, skip ? receipt->lines : process(row, prepared, exists && !intact), "");
       ++(skip ? summary_.skipped : summary_.done);
       observer_.note(fmt::format("{}: {}", label, status));
     } catch (const Cancelled&) {
@@ -167,10 +199,21 @@ class ManifestRun {
     }
   }
 
-  Lines process(const ManifestRow& row, const Prepared& prepared) const {
-    Lines lines = task_.process(prepared.target, prepared.files, output(row));
-    write_file(receipts() / row.id,
-               fmt::format("{}\n{}\n", seal(prepared.inputs, output(row)), fmt::join(lines, "\n")));
+  void set_aside(const fs::path& file) const {
+    fs::path kept = file.string() + ".changed";
+    for (int n = 2; fs::exists(kept); ++n) kept = fmt::format("{}.changed-{}", file.string(), n);
+    fs::rename(file, kept);
+    observer_.warn(fmt::format("{} has changed since it was written, and is kept as {}",
+                               file.string(), kept.filename().string()));
+  }
+
+  Lines process(const ManifestRow& row, const Prepared& prepared, bool output_changed) const {
+    const fs::path draft = drafts() / output(row).filename();
+    Lines lines = task_.process(prepared.target, prepared.files, draft);
+    if (output_changed) set_aside(output(row));
+    write_file(receipt_path(row), fmt::format("{}\n{}\n{}\n", prepared.inputs,
+                                              fingerprint_of(draft), fmt::join(lines, "\n")));
+    replace_file(output(row), [&](const fs::path& temporary) { fs::rename(draft, temporary); });
     return lines;
   }
 

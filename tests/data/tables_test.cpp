@@ -150,4 +150,13 @@ TEST_CASE("a file's kind is told from its content") {
   CHECK(parse_weights("1 0.5 0.25\n", "f") == std::vector{1.0, 0.5, 0.25});
 }
 
+TEST_CASE("a manifest's misspelt column is refused, and an unrelated one is ignored") {
+  for (const std::string name : {"contact", "Contcats", "contacts_file", "maps", "contact map",
+                                 "nativ", "chains", "psm", "ss2", "ss-label"}) {
+    INFO(name);
+    CHECK_REFUSED(parse_manifest("id\tmsa\t" + name + "\na\tx\ty\n", "f"), "is not known; name it");
+  }
+  CHECK(parse_manifest("id\tmsa\tlength\tn_contacts\tactive\tmass\tsd\na\tx\n", "f").size() == 1);
+}
+
 }  // namespace contactnet
