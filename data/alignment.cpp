@@ -1,6 +1,7 @@
 #include <contactnet/data/alignment.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -125,6 +126,21 @@ std::vector<int64_t> query_columns(const SequenceRecords& records, QueryGaps cho
   return columns;
 }
 
+/// `widths` count the file's columns, of which only some are positions.
+ChainLayout layout_of(const std::vector<int>& widths, const std::vector<int64_t>& columns,
+                      const Text& text) {
+  if (widths.size() < 2) return {};
+  const int64_t first = std::ranges::lower_bound(columns, widths[0]) - columns.begin();
+  if (first == 0 || first == std::ssize(columns)) text.fail("one of its chains has no residues");
+  return ChainLayout({first, std::ssize(columns) - first});
+}
+
+bool names_file(const std::string& text) {
+  std::error_code too_long_for_a_name;
+  return text == "-" || text.find_first_of("/.") != std::string::npos ||
+         std::filesystem::is_regular_file(text, too_long_for_a_name);
+}
+
 std::vector<uint8_t> encode(const Rows& rows, const std::vector<int64_t>& columns) {
   std::vector<uint8_t> states(rows.size() * columns.size());
   uint8_t* state = states.data();
@@ -145,6 +161,7 @@ Alignment parse_alignment(std::string_view bytes, const std::string& name,
   choose_concatenated_chain(records, options.chain, text);
   if (!options.query_name.empty()) move_query_first(records.rows, options.query_name, text);
   const std::string_view format = square_rows(records, text);
+  const std::string_view label = records.from_colabfold ? "ColabFold A3M" : format;
   choose_joined_chain(records, options.chain, text);
   refuse_nucleotides(records.rows, text);
 
@@ -155,12 +172,39 @@ Alignment parse_alignment(std::string_view bytes, const std::string& name,
     alignment.query += is_letter(query.letters[column]) ? to_upper(query.letters[column]) : '-';
   }
   const std::string_view query_name = first_word(query.header);
-  alignment.source = {
-      .format = std::string(records.chain_lengths.empty() ? format : "ColabFold A3M"),
-      .query_name = std::string(query_name),
-      .columns = std::ssize(query.letters),
-      .first_number = first_number_in(query_name),
-      .other_numberings = other_numberings(query.letters, columns)};
+  alignment.source = {.format = std::string(label),
+                      .query_name = std::string(query_name),
+                      .columns = std::ssize(query.letters),
+                      .first_number = first_number_in(query_name),
+                      .other_numberings = other_numberings(query.letters, columns)};
+  alignment.chains = layout_of(records.chain_lengths, columns, text);
+  return alignment;
+}
+
+Alignment read_sequence(const std::string& letters_or_file, const AlignmentOptions& options) {
+  AlignmentOptions plain = options;
+  plain.query_gaps = QueryGaps::drop;
+  if (!names_file(letters_or_file)) {
+    const bool has_name = letters_or_file.starts_with('>');
+    return parse_alignment((has_name ? "" : ">query\n") + letters_or_file, "--sequence", plain);
+  }
+  std::string bytes = read_file(letters_or_file);
+  if (!contains(bytes, ">")) bytes.insert(0, ">query\n");
+  const auto records = std::ranges::count(bytes, '>');
+  const Text text(bytes, letters_or_file);
+  if (records > 1 && read_sequence_records(text, {{}, letters_or_file}).rows.size() > 1) {
+    text.fail(
+        "it holds several sequences; give an alignment with --msa, many targets with --manifest, "
+        "or a complex as one sequence with a colon between its chains");
+  }
+  return parse_alignment(bytes, letters_or_file, plain);
+}
+
+Alignment alignment_of(const Query& query) {
+  Alignment alignment{.query = query.sequence, .source = {"sequence"}, .chains = query.chains};
+  alignment.source.columns = alignment.length();
+  for (const unsigned char letter : query.sequence)
+    alignment.states.push_back(state_of_sign[letter]);
   return alignment;
 }
 
@@ -176,7 +220,11 @@ void write_alignment(const Alignment& alignment, const std::filesystem::path& pa
     throw InputError(path.string(), "an alignment's name must end in .aln, .fasta, .a2m or .a3m");
   }
   const std::string& query_name = alignment.source.query_name;
-  std::string text = named ? fmt::format(">{}\n", query_name.empty() ? "query" : query_name) : "";
+  std::string text;
+  if (alignment.chains.count() > 1) {
+    text = fmt::format("#{}\t1,1\n", fmt::join(alignment.chains.lengths(), ","));
+  }
+  if (named) text += fmt::format(">{}\n", query_name.empty() ? "query" : query_name);
   text += alignment.query + '\n';
   for (int64_t row = 1; row < alignment.depth(); ++row) {
     if (named) text += fmt::format(">row{}\n", row + 1);
@@ -188,7 +236,7 @@ void write_alignment(const Alignment& alignment, const std::filesystem::path& pa
 
 Query query_of(const Alignment& alignment) {
   return {alignment.query, alignment.length(), alignment.source.first_number,
-          alignment.source.other_numberings};
+          alignment.source.other_numberings, alignment.chains};
 }
 
 }  // namespace contactnet

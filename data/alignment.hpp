@@ -34,6 +34,7 @@ struct Alignment {
   /// depth() x length() states, the query's first.
   std::vector<uint8_t> states;
   AlignmentSource source;
+  ChainLayout chains;
 
   int64_t length() const { return std::ssize(query); }
   int64_t depth() const { return query.empty() ? 0 : std::ssize(states) / length(); }
@@ -53,7 +54,7 @@ enum class QueryGaps {
 struct AlignmentOptions {
   /// The name of the query's row; the first row if empty.
   std::string query_name;
-  /// Which chain of a ColabFold complex to take: A, B, ... or 1, 2, ...
+  /// The one chain of a complex to take: A, B, ... or 1, 2, ... Both of two if empty.
   std::string chain;
   QueryGaps query_gaps = QueryGaps::automatic;
   Observer observer;
@@ -66,6 +67,18 @@ Alignment read_alignment(const std::filesystem::path& path, const AlignmentOptio
 /// The same from memory; `name` stands for the file in messages.
 Alignment parse_alignment(std::string_view bytes, const std::string& name,
                           const AlignmentOptions& options = {});
+
+/// A one-row alignment of a sequence: its letters, with a colon between two chains, or the name of
+/// a FASTA file of it alone. Throws InputError.
+Alignment read_sequence(const std::string& letters_or_file, const AlignmentOptions& options = {});
+
+/// A one-row alignment of the sequence in a PDB or mmCIF file: a complex if it has two different
+/// chains, or if `chains` names two, as in "A,B". Throws InputError, also if it has more.
+Alignment read_structure_sequence(const std::filesystem::path& path, const std::string& chains = "",
+                                  const Observer& observer = {});
+
+/// A one-row alignment of the query's sequence.
+Alignment alignment_of(const Query& query);
 
 /// Writes PSICOV (.aln) or aligned FASTA (.fasta, .fa, .fas, .a2m, .a3m) with numbered rows.
 void write_alignment(const Alignment& alignment, const std::filesystem::path& path);

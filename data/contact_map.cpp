@@ -5,26 +5,36 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 
 #include <contactnet/core/error.hpp>
 #include <contactnet/data/formats/residues.hpp>
+#include <contactnet/data/selection.hpp>
 
 namespace contactnet {
 
-ContactMap map_from_matrix(const Tensor& matrix) {
+Query query_of(const ContactMap& map) {
+  return {.sequence = map.sequence, .length = map.length, .chains = map.chains};
+}
+
+ContactMap map_from_matrix(const Tensor& matrix, const ChainLayout& chains) {
   if (matrix.shape().size() != 2 || matrix.dim(0) != matrix.dim(1)) {
     throw InputError(fmt::format("a map must be square, not {}", to_string(matrix.shape())));
   }
   const int64_t length = matrix.dim(0);
   const std::span<const float> values = matrix.values();
-  ContactMap map{.length = length};
+  ContactMap map{.length = length, .chains = chains};
   map.contacts.reserve(length * (length - 1) / 2);
+  bool has_negative = false;
   for (int i = 0; i < length; ++i) {
     for (int j = i + 1; j < length; ++j) {
-      map.contacts.push_back({i, j, values[i * length + j] / 2 + values[j * length + i] / 2});
+      const float score = values[i * length + j] / 2 + values[j * length + i] / 2;
+      has_negative |= score < 0;
+      if (!std::isnan(score)) map.contacts.push_back({i, j, score});
     }
   }
+  if (!has_negative)
+    map.zeros = std::erase_if(map.contacts, [](const Contact& c) { return c.score == 0; });
+  map.complete = has_one_score(map.contacts);
   return map;
 }
 
@@ -63,27 +73,11 @@ Tensor average_product_corrected(const Tensor& matrix) {
 }
 
 std::vector<Contact> top_contacts(const ContactMap& map, int64_t count, int separation) {
-  const auto ranks_before = [](const Contact& a, const Contact& b) {
-    return std::tie(b.score, a.i, a.j) < std::tie(a.score, b.i, b.j);
-  };
-  count = std::min(count, std::ssize(map.contacts));
   if (count <= 0) return {};
-  // Once `best` has been cut back to `count`, its worst pair turns most of the rest away.
-  std::vector<Contact> best;
-  float threshold = -INFINITY;
-  const auto cut_back = [&] {
-    std::ranges::nth_element(best, best.begin() + count - 1, ranks_before);
-    best.resize(count);
-    threshold = best.back().score;
-  };
-  for (const Contact& contact : map.contacts) {
-    if (!(contact.score >= threshold) || contact.j - contact.i < separation) continue;
-    best.push_back(contact);
-    if (std::ssize(best) == 2 * count) cut_back();
-  }
-  if (std::ssize(best) > count) cut_back();
-  std::ranges::sort(best, ranks_before);
-  return best;
+  const PairSelection best{.top = ListSize::pairs(count), .separation = separation};
+  std::vector<Contact> pairs = candidates_of(map, best).pairs;
+  if (std::ssize(pairs) > count) pairs.resize(count);
+  return pairs;
 }
 
 void check_map(const ContactMap& map, const Query& query) {

@@ -13,7 +13,7 @@
 
 namespace contactnet {
 
-/// Pairs closer than this along the chain are neither scored nor evaluated.
+/// Pairs closer than this along a chain are neither scored nor evaluated.
 inline constexpr int min_separation = 6;
 
 /// Positions count from 0 along the query, and i < j.
@@ -25,18 +25,44 @@ struct Contact {
   bool operator==(const Contact&) const = default;
 };
 
-/// Scored pairs of one chain, each at most once, in any order and on any scale.
+/// What a structure's file says of the residue at a query position.
+struct ModelResidue {
+  std::string chain;
+  /// The file's own number, such as "184A"; empty if the position has no coordinates.
+  std::string label;
+  char letter = 'X';
+  /// Of the C-alpha atom. Predictors put their pLDDT there.
+  float b_factor = 0;
+};
+
+/// Scored pairs of a chain or a complex.
 struct ContactMap {
   int64_t length = 0;
   /// Empty if unknown; X for an unknown residue.
   std::string sequence;
+  /// Each pair at most once, in any order and on any scale; a higher score is a likelier contact.
+  /// Where distances are known, the pairs under 8 angstroms, at any separation, scored 1 - d / 16.
   std::vector<Contact> contacts;
   /// Of the file that it was read from.
   std::string format;
+  /// Whether it claims that its pairs are the contacts, as a structure, distances, a binary matrix
+  /// and pairs with one score do. Otherwise it only ranks them.
+  bool complete = false;
+  /// length x length, in angstroms, NaN where unknown. Empty unless it was read from a structure or
+  /// from distances.
+  std::vector<float> distances;
+  /// One for each position if it was read from a structure; otherwise empty.
+  std::vector<ModelResidue> residues;
+  /// How many pairs a matrix scored 0, which leaves them unlisted.
+  int64_t zeros = 0;
+  ChainLayout chains;
 };
 
-/// Every pair of a square matrix, scored by the mean of (i, j) and (j, i).
-ContactMap map_from_matrix(const Tensor& matrix);
+Query query_of(const ContactMap& map);
+
+/// The pairs of a square matrix, scored by the mean of (i, j) and (j, i). NaN is an unlisted pair,
+/// and so is zero unless some score is negative. Complete if the listed pairs have one score.
+ContactMap map_from_matrix(const Tensor& matrix, const ChainLayout& chains = {});
 
 /// Symmetric, [L, L], with a zero diagonal. Unlisted pairs get 0, or if any score is negative, a
 /// value below them all.
@@ -47,6 +73,7 @@ Tensor matrix_from_map(const ContactMap& map);
 Tensor average_product_corrected(const Tensor& matrix);
 
 /// The best `count` pairs at least `separation` apart, best first; equal scores rank by i, then j.
+/// For showing: a figure should rest on candidates_of, which does not split a tie.
 std::vector<Contact> top_contacts(const ContactMap& map, int64_t count,
                                   int separation = min_separation);
 
@@ -59,7 +86,8 @@ struct MapOptions {
   Query query;
   /// The number that the file gives to the query's first residue, where its letters cannot tell.
   std::optional<int> first_number;
-  /// Which chain of a structure or a complex to take; the best match if empty.
+  /// Which chain of a structure or a complex to take, or which two, as in "A,B"; the best match if
+  /// empty.
   std::string chain;
   Observer observer;
 };

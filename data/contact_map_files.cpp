@@ -7,38 +7,17 @@
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/file_kind.hpp>
-#include <contactnet/data/formats/chain_matching.hpp>
 #include <contactnet/data/formats/contact_matrix.hpp>
 #include <contactnet/data/formats/detection.hpp>
 #include <contactnet/data/formats/map_numbering.hpp>
 #include <contactnet/data/formats/npy_stream.hpp>
 #include <contactnet/data/formats/residues.hpp>
+#include <contactnet/data/formats/structure_placement.hpp>
 #include <contactnet/data/npy.hpp>
+#include <contactnet/data/selection.hpp>
 
 namespace contactnet {
 namespace {
-
-ContactMap map_from_structure(const Structure& structure, const MapOptions& options,
-                              const FileObserver& observer) {
-  std::span<const StructureChain> chains = chains_named(structure, options.chain, observer);
-  std::string sequence = options.query.sequence;
-  if (sequence.empty()) {
-    const auto fitting = std::ranges::find(
-        chains, options.query.length,
-        [](const StructureChain& chain) { return std::ssize(own_sequence(chain)); });
-    chains = {fitting == chains.end() ? chains.begin() : fitting, 1};
-    sequence = own_sequence(chains[0]);
-  }
-  const ChainMatch match = match_chains(chains, sequence, observer);
-  const NativeContacts native = native_of(match, sequence);
-  observer.note(fmt::format("the map is the contacts of chain {}, which covers {} of {} residues",
-                            excerpt(native.mapping.chain), native.mapping.resolved, native.length));
-  report_match(match, native.mapping, observer);
-  ContactMap map = map_from_distances(native.distances, native.length);
-  map.sequence = without_gap_signs(sequence);
-  map.format = structure.format;
-  return map;
-}
 
 /// A map that states its own length.
 std::optional<ContactMap> read_whole_map(std::string_view bytes, const MapOptions& options,
@@ -108,7 +87,10 @@ ContactMap parse_contact_map(std::string_view bytes, const std::string& name,
   if (auto map = read_whole_map(bytes, options, observer)) {
     return fit_to_query(std::move(*map), options.query, observer);
   }
-  return number_list(read_contact_list({bytes, name}, options.chain, observer), options, observer);
+  ContactMap map =
+      number_list(read_contact_list({bytes, name}, options.chain, observer), options, observer);
+  map.complete = has_one_score(map.contacts);
+  return map;
 }
 
 ContactMap read_contact_map(const std::filesystem::path& path, const MapOptions& options) {

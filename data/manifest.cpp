@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 
 #include <contactnet/core/files.hpp>
@@ -134,6 +135,10 @@ class Row {
     return index < std::min(cells_.size(), header_.names.size()) ? cells_[index] : "";
   }
 
+  bool gives(std::string_view column) const {
+    return !cell(column).empty() || (column == "msa" && gives("sequence"));
+  }
+
   ManifestRow target(const fs::path& folder) const {
     const auto resolve = [&](const std::string& name) { return name.empty() ? "" : folder / name; };
     ManifestRow row{.id = cell("id"),
@@ -145,7 +150,10 @@ class Row {
                     .acc = resolve(cell("acc")),
                     .ss_labels = resolve(cell("ss_labels")),
                     .acc_labels = resolve(cell("acc_labels")),
-                    .cluster = cell("cluster")};
+                    .cluster = cell("cluster"),
+                    .sequence = cell("sequence")};
+    if (row.sequence.find_first_of("/.") != std::string::npos)
+      row.sequence = resolve(row.sequence).string();
     for (const std::string& name : split_cells(cell("contacts"), ',')) {
       if (!name.empty()) row.contacts.push_back(resolve(name));
     }
@@ -159,7 +167,60 @@ class Row {
   const Text& text_;
 };
 
+/// Gathers the targets, whose ids must be safe and unique.
+class Targets {
+ public:
+  explicit Targets(const Text& text) : text_(text) {}
+
+  void add(ManifestRow row, int64_t line) {
+    check_id(row.id, text_, line);
+    if (const auto [earlier, is_new] = line_of_id_.emplace(row.id, line); !is_new) {
+      text_.fail(line, fmt::format("the id {} is already used on line {}", excerpt(row.id),
+                                   earlier->second));
+    }
+    rows.push_back(std::move(row));
+  }
+
+  std::vector<ManifestRow> rows;
+
+ private:
+  const Text& text_;
+  std::map<std::string, int64_t> line_of_id_;
+};
+
+std::vector<ManifestRow> targets_in_fasta(Text text, const Cells& required) {
+  for (const std::string& column : required) {
+    if (column != "msa") text.fail(fmt::format("a FASTA file gives no {}; write a table", column));
+  }
+  Targets targets(text);
+  while (const auto line = text.next()) {
+    if (line->text.starts_with('>')) {
+      std::string id(first_word(line->text.substr(1)));
+      if (id.empty()) text.fail(line->number, "this sequence has no name");
+      std::ranges::replace(id, '/', '_');
+      targets.add({.id = id, .cluster = id}, line->number);
+    } else if (!targets.rows.empty() && !line->text.starts_with('#')) {
+      // Gaps are dropped here, as a dot would make the letters pass for a file's name.
+      std::ranges::copy_if(line->text, std::back_inserter(targets.rows.back().sequence),
+                           [](char c) { return c != '.' && c != '-' && c != '/'; });
+    }
+  }
+  return std::move(targets.rows);
+}
+
+bool is_fasta(Text text) {
+  constexpr int longest_title = 5;
+  for (int lines = 0; lines <= longest_title && text.peek(); ++lines) {
+    if (text.next()->text.starts_with('>')) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+Alignment alignment_of(const ManifestRow& row, const AlignmentOptions& options) {
+  return row.msa.empty() ? read_sequence(row.sequence, options) : read_alignment(row.msa, options);
+}
 
 std::vector<ManifestRow> read_manifest(const fs::path& path,
                                        const std::vector<std::string>& required) {
@@ -170,17 +231,19 @@ std::vector<ManifestRow> parse_manifest(std::string_view bytes, const fs::path& 
                                         std::vector<std::string> required) {
   const std::string name = path.string();
   Text text(bytes, name);
+  if (is_fasta(text)) return targets_in_fasta(text, required);
   const Header header = find_header(text);
   refuse_near_misses(header, text);
   required.insert(required.begin(), "id");
   for (const std::string& column : required) {
-    if (std::ranges::count(header.names, column) == 0) {
-      text.fail(header.line, fmt::format("the header has no column named {}", column));
+    const bool has_stand_in = column == "msa" && std::ranges::count(header.names, "sequence") > 0;
+    if (std::ranges::count(header.names, column) == 0 && !has_stand_in) {
+      text.fail(header.line, fmt::format("the header has no column named {}{}", column,
+                                         column == "msa" ? " or sequence" : ""));
     }
   }
 
-  std::vector<ManifestRow> targets;
-  std::map<std::string, int64_t> line_of_id;
+  Targets targets(text);
   while (const auto line = text.next()) {
     if (line->text.starts_with('#')) continue;
     Cells cells = cells_of(*line, header.separator);
@@ -195,17 +258,12 @@ std::vector<ManifestRow> parse_manifest(std::string_view bytes, const fs::path& 
     }
     const Row row(header, cells, text);
     for (const std::string& column : required) {
-      if (row.cell(column).empty()) text.fail(line->number, fmt::format("{} is empty", column));
+      if (!row.gives(column)) text.fail(line->number, fmt::format("{} is empty", column));
     }
-    const std::string& id = targets.emplace_back(row.target(path.parent_path())).id;
-    check_id(id, text, line->number);
-    if (const auto [earlier, is_new] = line_of_id.emplace(id, line->number); !is_new) {
-      text.fail(line->number,
-                fmt::format("the id {} is already used on line {}", excerpt(id), earlier->second));
-    }
+    targets.add(row.target(path.parent_path()), line->number);
   }
-  if (targets.empty()) text.fail("the manifest lists no targets");
-  return targets;
+  if (targets.rows.empty()) text.fail("the manifest lists no targets");
+  return std::move(targets.rows);
 }
 
 }  // namespace contactnet

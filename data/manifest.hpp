@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include <contactnet/data/alignment.hpp>
+
 namespace contactnet {
 
 /// One target. Paths are resolved against the manifest's folder, and empty where it gives none.
@@ -28,17 +30,25 @@ struct ManifestRow {
 
   /// Related targets share one; the id if none is given.
   std::string cluster;
+
+  /// What read_sequence takes: letters, or the path of a FASTA file. Serves where there is no
+  /// `msa`.
+  std::string sequence;
 };
 
 /// Reads a table with a header, separated by tabs, commas or semicolons, whose columns are named
-/// as the members above. Needs `id` and the `required` columns, filled in every row; ignores
-/// unknown ones, unless they look like a slip for a known one. Does not open the files it names.
-/// Throws InputError.
+/// as the members above, or a FASTA file, whose records give `id` and `sequence`. Needs `id` and
+/// the `required` columns, filled in every row; `sequence` may stand in for `msa`. Ignores unknown
+/// columns, unless they look like a slip for a known one. Does not open the files it names. Throws
+/// InputError.
 std::vector<ManifestRow> read_manifest(const std::filesystem::path& path,
                                        const std::vector<std::string>& required = {"msa"});
 
 /// The same from memory, as if the bytes lay at `path`.
 std::vector<ManifestRow> parse_manifest(std::string_view bytes, const std::filesystem::path& path,
                                         std::vector<std::string> required = {"msa"});
+
+/// The row's alignment, or else its sequence as one row. Throws InputError.
+Alignment alignment_of(const ManifestRow& row, const AlignmentOptions& options = {});
 
 }  // namespace contactnet

@@ -6,8 +6,8 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/file_kind.hpp>
-#include <contactnet/data/formats/chain_matching.hpp>
 #include <contactnet/data/formats/residues.hpp>
+#include <contactnet/data/formats/structure_placement.hpp>
 
 namespace contactnet {
 namespace {
@@ -32,12 +32,15 @@ NativeContacts native_from_list(const ContactMap& list, const FileObserver& obse
     }
     if (score == 0) continue;
     set(i, j, PairLabel::contact);
-    nearest = std::min<int64_t>(nearest, j - i);
+    nearest = std::min<int64_t>(nearest, list.chains.separation(i, j));
   }
   for (int64_t i = 0; i < length; ++i) {
-    for (int64_t j = i; j < std::min(length, i + nearest); ++j) set(i, j, PairLabel::unknown);
+    for (int64_t j = i; j < length && list.chains.separation(i, j) < nearest; ++j) {
+      set(i, j, PairLabel::unknown);
+    }
   }
   native.mapping.resolved = length;
+  native.chains = list.chains;
   return native;
 }
 
@@ -61,26 +64,17 @@ std::pair<int, int> register_support(const ContactMap& map, const NativeContacts
   return {contacts_after_shift(top, native, 0), elsewhere};
 }
 
-ChainMatch match_by_trusted_numbers(const StructureChain& chain, int64_t length) {
-  ChainMatch match{&chain, std::vector<int>(length, -1)};
-  for (int index = std::ssize(chain.residues) - 1; index >= 0; --index) {
-    const int number = chain.residues[index].number;
-    if (number >= 1 && number <= length) match.residue_at[number - 1] = index;
-  }
-  return match;
-}
-
 /// Without letters, equal lengths are good evidence, and stand unless the pairs speak clearly
 /// against them. Residue numbers are poor evidence, and stand only if the pairs speak for them.
-NativeContacts place_without_sequence(std::span<const StructureChain> chains, const ContactMap& map,
-                                      const FileObserver& observer) {
+NativeContacts place_without_sequence(const std::vector<const StructureChain*>& chains,
+                                      const ContactMap& map, const FileObserver& observer) {
   if (map.length > max_length) observer.fail(too_long(map.length));
   const auto clearly_more = [](int a, int b) { return a >= b + 5 && a >= 1.25 * b; };
-  for (const StructureChain& chain : chains) {
-    for (const std::string& sequence : {own_sequence(chain), chain.sequence()}) {
+  for (const StructureChain* chain : chains) {
+    for (const std::string& sequence : {own_sequence(*chain), chain->sequence()}) {
       if (std::ssize(sequence) != map.length) continue;
-      const ChainMatch match = match_chains({&chain, 1}, sequence, observer);
-      NativeContacts native = native_of(match, sequence);
+      const PlacedStructure placed{align_chain(*chain, sequence)};
+      NativeContacts native = native_of(placed);
       const auto [here, elsewhere] = register_support(map, native);
       if (clearly_more(elsewhere, 2 * here) ||
           (10 * elsewhere > 3 * map.length && clearly_more(elsewhere, here)))
@@ -88,21 +82,21 @@ NativeContacts place_without_sequence(std::span<const StructureChain> chains, co
       observer.warn(
           fmt::format("the map names no residues; it is taken to follow chain {}, which "
                       "has as many. To check that, {}",
-                      excerpt(chain.id), ask_for_sequence));
-      report_match(match, native.mapping, observer);
+                      excerpt(chain->id), ask_for_sequence));
+      report_placement(placed, observer);
       return native;
     }
   }
-  for (const StructureChain& chain : chains) {
-    const ChainMatch match = match_by_trusted_numbers(chain, map.length);
-    NativeContacts native = native_of(match, std::string(map.length, 'X'));
+  for (const StructureChain* chain : chains) {
+    const PlacedStructure placed{match_by_numbers(*chain, std::string(map.length, 'X'), 1)};
+    NativeContacts native = native_of(placed);
     const auto [here, elsewhere] = register_support(map, native);
     if (!clearly_more(here, elsewhere)) continue;
     observer.warn(
         fmt::format("the map names no residues; chain {} is placed by its own numbers, "
                     "which fit the map's pairs better than any shift. To check that, {}",
-                    excerpt(chain.id), ask_for_sequence));
-    report_match(match, native.mapping, observer);
+                    excerpt(chain->id), ask_for_sequence));
+    report_placement(placed, observer);
     return native;
   }
   observer.fail(
@@ -123,15 +117,16 @@ NativeContacts read_truth(const std::filesystem::path& path, const Query& query,
     return native_from_list(parse_contact_map(bytes, name, list_options), observer);
   }
   const Structure structure = parse_structure(bytes, name);
-  const std::span<const StructureChain> chains = chains_named(structure, options.chain, observer);
   if (query.sequence.empty()) {
-    if (map != nullptr) return place_without_sequence(chains, *map, observer);
+    if (map != nullptr && map->chains.count() == 1) {
+      return place_without_sequence(chains_named(structure, options.chain, observer), *map,
+                                    observer);
+    }
     observer.fail(fmt::format("a structure is placed by its sequence; {}", ask_for_sequence));
   }
-  const ChainMatch match = match_chains(chains, query.sequence, observer);
-  NativeContacts native = native_of(match, query.sequence);
-  report_match(match, native.mapping, observer);
-  return native;
+  const PlacedStructure placed = place_structure(structure, options.chain, query, observer);
+  report_placement(placed, observer);
+  return native_of(placed);
 }
 
 }  // namespace
@@ -143,7 +138,7 @@ NativeContacts read_native(const std::filesystem::path& path, const Query& query
 
 NativeContacts read_native(const std::filesystem::path& path, const ContactMap& map,
                            const NativeOptions& options) {
-  return read_truth(path, {map.sequence, map.length}, &map, options);
+  return read_truth(path, query_of(map), &map, options);
 }
 
 }  // namespace contactnet

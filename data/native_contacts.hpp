@@ -24,10 +24,13 @@ struct MatchedSegment {
   /// As the structure numbers them, such as "184A".
   std::string first_residue;
   std::string last_residue;
+  /// The structure's chain.
+  std::string chain;
 };
 
-/// How a structure's chain lies along the query.
+/// How a structure lies along the query.
 struct ChainMapping {
+  /// The structure's chain, or its two with a comma between.
   std::string chain;
   /// Query positions with coordinates, and those of them whose residues agree.
   int64_t resolved = 0;
@@ -44,12 +47,13 @@ struct NativeContacts {
   std::vector<float> distances;
   /// Has no segments if only a list of contacts was given.
   ChainMapping mapping;
+  ChainLayout chains;
 
   PairLabel label(int64_t i, int64_t j) const { return labels[i * length + j]; }
 };
 
 struct NativeOptions {
-  /// The author's chain id; the best match if empty.
+  /// The author's chain id, or for a complex two, as in "A,B"; the best match if empty.
   std::string chain;
   Observer observer;
 };

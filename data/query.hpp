@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <contactnet/data/chain_layout.hpp>
+
 namespace contactnet {
 
 /// The longest chain that the readers accept as a query.
@@ -17,7 +19,8 @@ struct Numbering {
   std::vector<int> positions;
 };
 
-/// What is known of the chain that a file should describe. Readers check and renumber against it.
+/// What is known of the chain or complex that a file should describe. Readers check and renumber
+/// against it.
 struct Query {
   /// Upper case; empty if unknown. X and - stand for unknown residues.
   std::string sequence;
@@ -26,6 +29,7 @@ struct Query {
   /// The number of the first residue in its full protein, from a name such as RASH_HUMAN/5-165.
   int first_number = 1;
   std::vector<Numbering> other_numberings;
+  ChainLayout chains;
 
   static Query of_sequence(const std::string& letters) { return {letters, std::ssize(letters)}; }
   static Query of_length(int64_t residues) { return {"", residues}; }

@@ -116,7 +116,8 @@ std::optional<Residue> amino_acid_of(const gemmi::Residue& residue) {
                  .insertion = residue.seqid.icode,
                  .alpha = *alpha,
                  .beta = beta.value_or(*alpha),
-                 .beta_missing = !beta};
+                 .beta_missing = !beta,
+                 .b_factor = std::ranges::find(residue.atoms, "CA", &gemmi::Atom::name)->b_iso};
 }
 
 std::string full_sequence_of(const gemmi::Structure& structure, const gemmi::Chain& chain,
@@ -153,9 +154,10 @@ void add_part(const gemmi::Structure& source, const gemmi::Chain& part,
 }  // namespace
 
 float distance(const Point& a, const Point& b) {
-  double sum = 0;
-  for (size_t axis = 0; axis < a.size(); ++axis) sum += std::pow(double{a[axis]} - b[axis], 2);
-  return static_cast<float>(std::sqrt(sum));
+  const double x = double{a[0]} - b[0];
+  const double y = double{a[1]} - b[1];
+  const double z = double{a[2]} - b[2];
+  return static_cast<float>(std::sqrt(x * x + y * y + z * z));
 }
 
 std::string Residue::label() const {

@@ -24,6 +24,8 @@ struct Residue {
   /// C-alpha stands in for glycine, and where C-beta is missing.
   Point beta{};
   bool beta_missing = false;
+  /// Of the C-alpha atom.
+  float b_factor = 0;
 
   /// Such as "184A".
   std::string label() const;

@@ -80,8 +80,9 @@ std::vector<MapEvaluation> evaluate_target(const ManifestRow& target,
                                            MapOptions map_options) {
   std::vector<MapEvaluation> results;
   if (target.contacts.empty()) return results;
-  if (!target.msa.empty())
-    map_options.query = query_of(read_alignment(target.msa, alignment_options));
+  if (!target.msa.empty() || !target.sequence.empty()) {
+    map_options.query = query_of(alignment_of(target, alignment_options));
+  }
   for (const std::filesystem::path& file : target.contacts) {
     const auto [map, native] = read_comparison(file, target.native, map_options, target.chain);
     results.push_back(

@@ -3,13 +3,22 @@
 #include <CLI/CLI.hpp>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include <contactnet/data/alignment.hpp>
 #include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/selection.hpp>
 
 namespace contactnet::app {
 
 // The readers' messages name these flags, so every command that reads such a file adds them.
+
+/// --sequence, whose value read_sequence takes.
+CLI::Option* add_sequence_flag(CLI::App& command, std::string& sequence);
+
+/// --top, --min-separation and --region. `default_top` is for the help.
+void add_selection_flags(CLI::App& command, PairSelection& selection,
+                         const std::string& default_top);
 
 /// --query, --msa-chain and --query-gaps.
 void add_alignment_flags(CLI::App& command, AlignmentOptions& options);

@@ -69,7 +69,8 @@ void add_convert_command(CLI::App& app) {
       "  contactnet convert ras.couplings --msa ras.a2m -o ras.rr\n"
       "  contactnet convert hits.sto -o hits.aln");
   command.callback([arguments] {
-    check_output_path(arguments->output, {arguments->input, arguments->inputs.msa});
+    check_output_path(arguments->output,
+                      {arguments->input, arguments->inputs.msa, arguments->inputs.sequence});
     const int64_t length = convert(*arguments);
     if (arguments->inputs.common.json)
       print_json({{"output", arguments->output}, {"length", length}});

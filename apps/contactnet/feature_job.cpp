@@ -15,22 +15,24 @@ namespace {
 Alignment read_input(const FeatureFlags& flags, const Observer& observer) {
   AlignmentOptions options = flags.alignment;
   options.observer = observer;
+  if (!flags.sequence.empty()) return read_sequence(flags.sequence, options);
+  if (flags.msa.empty()) throw CLI::RequiredError("--msa or --sequence");
   return read_alignment(flags.msa, options);
 }
 
 }  // namespace
 
 void FeatureFlags::add_to(CLI::App& command, const std::string& output_help) {
-  command.add_option("--msa", msa, "The alignment, or - for standard input")
-      ->type_name("FILE")
-      ->required();
+  CLI::Option* const from_file =
+      command.add_option("--msa", msa, "The alignment, or - for standard input")->type_name("FILE");
+  add_sequence_flag(command, sequence)->excludes(from_file);
   command.add_option("-o,--output", output, output_help)->type_name("FILE")->required();
   add_alignment_flags(command, alignment);
   common.add_to(command);
 }
 
 void FeatureFlags::check_output(const std::string& path) const {
-  check_output_path(path, {msa});
+  check_output_path(path, {msa, sequence});
 }
 
 FeatureJob::FeatureJob(const FeatureFlags& flags)
@@ -46,7 +48,7 @@ void FeatureJob::require_room(Feature feature, int64_t least_bytes) const {
 
 void FeatureJob::write_map(const Tensor& matrix, const std::string& path,
                            const std::string& meaning) {
-  ContactMap map = map_from_matrix(matrix);
+  ContactMap map = map_from_matrix(matrix, alignment_.chains);
   map.sequence = query_of(alignment_).sequence;
   write_contact_map(map, path,
                     {fmt::format("Scores are {}, not probabilities", meaning),

@@ -13,6 +13,7 @@ namespace contactnet::app {
 struct FeatureFlags {
   CommonOptions common;
   std::string msa;
+  std::string sequence;
   std::string output;
   AlignmentOptions alignment;
 

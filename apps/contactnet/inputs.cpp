@@ -8,9 +8,7 @@ void MapInputs::add_to(CLI::App& command) {
   CLI::Option* const from_file =
       command.add_option("--msa", msa, "The query: its alignment, or a FASTA file of it alone")
           ->type_name("FILE");
-  command.add_option("--sequence", sequence, "The query, as letters")
-      ->type_name("LETTERS")
-      ->excludes(from_file);
+  add_sequence_flag(command, sequence)->excludes(from_file);
   add_alignment_flags(command, alignment_flags);
   add_map_flags(command, map_flags);
   common.add_to(command);
@@ -26,8 +24,7 @@ MapOptions MapInputs::map_options() const {
   MapOptions options = map_flags;
   options.observer = common.observer();
   if (!msa.empty()) options.query = query_of(read_alignment(msa, alignment_options()));
-  if (!sequence.empty())
-    options.query = query_of(parse_alignment(">query\n" + sequence, "--sequence"));
+  if (!sequence.empty()) options.query = query_of(read_sequence(sequence, alignment_options()));
   return options;
 }
 

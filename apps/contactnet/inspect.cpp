@@ -43,7 +43,9 @@ Json describe(const ContactMap& map) {
   return {{"kind", "contacts"},
           {"format", map.format},
           {"length", map.length},
-          {"pairs", map.contacts.size()},
+          {"pairs", std::ssize(map.contacts) + map.zeros},
+          {"listed", map.contacts.size()},
+          {"complete", map.complete},
           {"top", best_pair(1)},
           {"top_separated", best_pair(min_separation)},
           {"sequence", text_or_null(map.sequence)}};

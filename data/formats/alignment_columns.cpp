@@ -73,7 +73,13 @@ size_t chosen_chain(const std::vector<int>& lengths, const std::string& chain, c
       "{} chains, of {} residues; choose one with --msa-chain "
       "(A, B, ... or 1, 2, ...)",
       lengths.size(), fmt::join(lengths, ", "));
-  if (chain.empty()) text.fail("this is a complex of " + choices);
+  if (chain.empty()) {
+    text.fail(fmt::format("{}; this is a complex of {}",
+                          std::ssize(lengths) > max_chains
+                              ? "no more than two chains can be taken together"
+                              : "without ColabFold's first line its rows cannot be joined",
+                          choices));
+  }
   const bool lettered = chain.size() == 1 && is_letter(chain[0]);
   const int index = lettered ? to_upper(chain[0]) - 'A' : parse_integer(chain).value_or(0) - 1;
   if (index < 0 || index >= std::ssize(lengths)) {
@@ -149,13 +155,14 @@ void choose_joined_chain(SequenceRecords& records, const std::string& chain, con
     text.fail(rows.front().line, fmt::format("the query has {} columns, but the first line says {}",
                                              full_width(rows.front()), total));
   }
-  if (lengths.size() == 1) return;
+  if (lengths.size() == 1 || (chain.empty() && std::ssize(lengths) <= max_chains)) return;
   const size_t chosen = chosen_chain(lengths, chain, text);
   const int64_t start = std::accumulate(lengths.begin(), lengths.begin() + chosen, int64_t{0});
   for (SequenceRecord& row : rows) row.letters = row.letters.substr(start, lengths[chosen]);
   // The other chains' unpaired rows are all gaps here.
   std::erase_if(rows, [](const auto& row) { return std::ranges::none_of(row.letters, is_letter); });
   if (rows.empty()) text.fail("the chosen chain has no residues");
+  records.chain_lengths.clear();
 }
 
 }  // namespace contactnet

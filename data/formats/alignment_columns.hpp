@@ -10,7 +10,7 @@ namespace contactnet {
 std::string_view square_rows(SequenceRecords& records, const Text& text);
 
 /// Of the chains in a ColabFold file, keeps the chosen one's records, before or after the rows are
-/// squared as the kind of file requires. Throws InputError if there are several and no choice.
+/// squared as the kind of file requires. Two joined chains need no choice. Throws InputError.
 void choose_concatenated_chain(SequenceRecords& records, const std::string& chain,
                                const Text& text);
 void choose_joined_chain(SequenceRecords& records, const std::string& chain, const Text& text);

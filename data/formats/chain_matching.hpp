@@ -1,40 +1,36 @@
 #pragma once
 
-#include <span>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <contactnet/data/formats/text.hpp>
-#include <contactnet/data/native_contacts.hpp>
 #include <contactnet/data/structure.hpp>
 
 namespace contactnet {
 
-/// A chain laid along the query.
+/// One chain of a structure laid along one chain of the query.
 struct ChainMatch {
   const StructureChain* chain = nullptr;
-  /// For each query position, an index into the chain's residues, or -1.
+  /// For each of the query chain's positions, an index into the residues, or -1.
   std::vector<int> residue_at;
+  int identical = 0;
+  int conflicting = 0;
+
+  double identity() const;
+  /// 0 for an unrelated chain. A chain's own protein beats a relative that covers more.
+  int merit() const;
 };
 
-/// The chain with this id, or all of them if it is empty. Throws InputError.
-std::span<const StructureChain> chains_named(const Structure& structure, const std::string& id,
-                                             const FileObserver& observer);
+/// By sequence alignment; residue numbers settle only what the letters leave open.
+ChainMatch align_chain(const StructureChain& chain, std::string_view query);
 
-/// The best of the chains by sequence alignment. Throws InputError if none is related to the query.
-ChainMatch match_chains(std::span<const StructureChain> chains, std::string_view query,
-                        const FileObserver& observer);
+/// Takes each residue's number, less `first_number`, for its position.
+ChainMatch match_by_numbers(const StructureChain& chain, std::string_view query,
+                            int64_t first_number);
 
 /// The chain's own sequence, for use where there is no query: its full one if the file gives it,
 /// or else its residues with X for those that a break and a jump in the numbers show to be missing.
 std::string own_sequence(const StructureChain& chain);
-
-/// Labels and distances along the query.
-NativeContacts native_of(const ChainMatch& match, std::string_view query);
-
-/// Warns of a match that gives poor labels.
-void report_match(const ChainMatch& match, const ChainMapping& mapping,
-                  const FileObserver& observer);
 
 }  // namespace contactnet

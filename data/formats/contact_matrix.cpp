@@ -201,7 +201,7 @@ ContactMap map_from_square(const Tensor& matrix, std::string format, const FileO
   ContactMap map;
   if (holds_distances(matrix.values(), length)) {
     observer.warn("the values are distances; the pairs under 8 angstroms are taken, closest first");
-    map = map_from_distances(matrix.values(), length);
+    map = map_from_distances({matrix.values().begin(), matrix.values().end()}, length);
     format += " of distances";
   } else {
     map = map_from_matrix(matrix);
@@ -215,17 +215,19 @@ ContactMap map_from_square(const Tensor& matrix, std::string format, const FileO
   return map;
 }
 
-ContactMap map_from_distances(std::span<const float> distances, int64_t length) {
-  ContactMap map{.length = length};
+ContactMap map_from_distances(std::vector<float> distances, int64_t length) {
+  ContactMap map{.length = length, .complete = true};
   for (int i = 0; i < length; ++i) {
     for (int j = i + 1; j < length; ++j) {
-      const float apart = distances[i * length + j];
+      float& apart = distances[i * length + j];
       // Zero and less mark a missing residue in many files.
-      if (apart > 0 && apart < contact_distance) {
+      if (!(apart > 0)) apart = NAN;
+      distances[j * length + i] = apart;
+      if (apart < contact_distance)
         map.contacts.push_back({i, j, 1 - apart / (2 * contact_distance)});
-      }
     }
   }
+  map.distances = std::move(distances);
   return map;
 }
 

@@ -27,6 +27,6 @@ ContactMap read_alphafold_json(const Text& text, const MapOptions& options,
 ContactMap map_from_square(const Tensor& matrix, std::string format, const FileObserver& observer);
 
 /// The pairs of a square array of distances that are contacts, the closest scoring highest.
-ContactMap map_from_distances(std::span<const float> distances, int64_t length);
+ContactMap map_from_distances(std::vector<float> distances, int64_t length);
 
 }  // namespace contactnet

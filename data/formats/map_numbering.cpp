@@ -35,7 +35,16 @@ bool letters_fit(std::string_view letters, const Numbering& numbering, int64_t s
 }
 
 /// Moves each position p to positions[p], and drops the pairs that have no place.
-void renumber(ContactMap& map, std::span<const int> positions) {
+void renumber(ContactMap& map, std::span<const int> positions, int64_t length) {
+  if (!map.distances.empty()) {
+    std::vector<float> moved(length * length, NAN);
+    for (int64_t k = 0; k < std::ssize(map.distances); ++k) {
+      const int i = positions[k / map.length];
+      const int j = positions[k % map.length];
+      if (i >= 0 && j >= 0) moved[i * length + j] = map.distances[k];
+    }
+    map.distances = std::move(moved);
+  }
   for (Contact& contact : map.contacts) {
     contact.i = positions[contact.i];
     contact.j = positions[contact.j];
@@ -49,6 +58,7 @@ void adopt_query(ContactMap& map, const Query& query) {
       (query.sequence.empty() || (is_stand_in(query) && !contains(map.sequence, "X")));
   if (!knows_better) map.sequence = without_gap_signs(query.sequence);
   map.length = query.length;
+  if (map.chains.count() == 1) map.chains = query.chains;
 }
 
 /// One place where a file's letters agree with the query's.
@@ -196,7 +206,7 @@ std::optional<ContactMap> number_by_letters(ContactList& list, const Query& quer
                     place->numbering->name, first_number));
   }
   ContactMap map{.contacts = distinct_pairs(list.pairs, lowest, observer), .format = list.format};
-  renumber(map, place->positions(letters.size()));
+  renumber(map, place->positions(letters.size()), query.length);
   adopt_query(map, query);
   return map;
 }
@@ -285,7 +295,7 @@ ContactMap fit_to_query(ContactMap map, const Query& query, const FileObserver& 
     observer.warn(fmt::format("its {} positions are {} {} to {}; renumbered along the query",
                               map.length, place->numbering->name, place->start + 1,
                               place->start + map.length));
-    renumber(map, place->positions(map.length));
+    renumber(map, place->positions(map.length), query.length);
     map.sequence.clear();
   }
   adopt_query(map, query);

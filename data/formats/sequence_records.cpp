@@ -11,6 +11,8 @@
 namespace contactnet {
 namespace {
 
+constexpr int longest_title = 20;
+
 constexpr bool is_sequence_sign(char c) {
   return is_letter(c) | (c == '-') | (c == '.');
 }
@@ -29,12 +31,10 @@ void append_letters(std::string_view piece, int64_t line, const Text& text, std:
     return;
   }
   for (const char c : piece) {
-    if (is_sequence_sign(c)) {
+    if (is_sequence_sign(c) || c == ':') {
       letters += c;
     } else if (c == '~' || c == '*' || c == '?') {
       letters += c == '~' ? '-' : 'X';
-    } else if (c == ':' && is_upper(piece.front())) {
-      text.fail(line, "':' joins the chains of a complex; give one chain's alignment");
     } else if (!is_blank(c)) {
       text.fail(line, fmt::format("{} cannot be part of a protein alignment, in {}",
                                   excerpt({&c, 1}), excerpt(piece)));
@@ -120,11 +120,7 @@ void read_fasta(Text& text, SequenceRecords& records, const FileObserver& observ
       row = is_annotation(name, text.rest()) ? nullptr
                                              : &add_row(records, header, line->number, text);
       if (row == nullptr) observer.note(fmt::format("skipped the annotation {}", excerpt(name)));
-    } else if (is_comment(*line)) {
-      if (records.rows.empty() && records.chain_lengths.empty()) {
-        records.chain_lengths = colabfold_lengths(line->text);
-      }
-    } else if (row != nullptr) {
+    } else if (row != nullptr && !is_comment(*line)) {
       append_letters(line->text, line->number, text, row->letters);
     }
   }
@@ -178,10 +174,25 @@ void read_clustal(Text& text, SequenceRecords& records) {
   }
 }
 
+/// A colon joins the chains of a complex.
+void split_at_colons(SequenceRecords& records, const Text& text) {
+  const bool is_complex = contains(records.rows.front().letters, ":");
+  if (is_complex) {
+    records.chain_lengths.clear();
+    for (const std::string& chain : split_cells(records.rows.front().letters, ':')) {
+      records.chain_lengths.push_back(static_cast<int>(chain.size()));
+    }
+  }
+  for (SequenceRecord& row : records.rows) {
+    if (!contains(row.letters, ":")) continue;
+    if (!is_complex) text.fail(row.line, "':' joins two chains in this row, but not in the first");
+    std::erase(row.letters, ':');
+  }
+}
+
 }  // namespace
 
 AlignmentLayout alignment_layout(Text text) {
-  constexpr int longest_title = 20;
   bool after_banner = false;
   for (int title_lines = 0; const auto line = text.next();) {
     if (line->text.starts_with('>')) return AlignmentLayout::fasta;
@@ -201,6 +212,14 @@ AlignmentLayout alignment_layout(Text text) {
 
 SequenceRecords read_sequence_records(Text text, const FileObserver& observer) {
   SequenceRecords records{.layout = alignment_layout(text)};
+  Text top = text;
+  for (int lines = 0; lines < longest_title && records.chain_lengths.empty() && top.peek();
+       ++lines) {
+    const Line line = *top.next();
+    if (line.text.starts_with('>')) break;
+    if (is_comment(line)) records.chain_lengths = colabfold_lengths(line.text);
+  }
+  records.from_colabfold = !records.chain_lengths.empty();
   switch (records.layout) {
     case AlignmentLayout::psicov:
       read_psicov(text, records, observer);
@@ -216,6 +235,7 @@ SequenceRecords read_sequence_records(Text text, const FileObserver& observer) {
       break;
   }
   if (records.rows.empty()) text.fail("this is not an alignment: it holds no sequences");
+  split_at_colons(records, text);
   return records;
 }
 

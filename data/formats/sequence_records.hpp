@@ -24,8 +24,9 @@ struct SequenceRecords {
   AlignmentLayout layout = AlignmentLayout::psicov;
   /// At least one, and no annotation rows.
   std::vector<SequenceRecord> rows;
-  /// From ColabFold's first line, if there is one.
+  /// In columns, from ColabFold's first line or from colons in the rows; may be empty.
   std::vector<int> chain_lengths;
+  bool from_colabfold = false;
 };
 
 /// Anything that shows no other layout is taken for PSICOV's.

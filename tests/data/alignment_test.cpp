@@ -78,10 +78,12 @@ TEST_CASE("a protein named like an annotation is still the query") {
   CHECK(parse_alignment(">sa_kinase\nMKWDEFLIVPQRN\n", "f").source.query_name == "sa_kinase");
 }
 
-TEST_CASE("a complex is refused unless its chain is chosen") {
+TEST_CASE("two joined chains are a complex, of which one may be chosen") {
   const std::string joined =
       "#4,3\t1,1\n>101\t102\nMKWDPQR\n>pair\nMRaWDPqQK\n>101\nMKWD---\n>102\n----PQR\n";
-  CHECK_REFUSED(rows_in(joined), "complex of 2 chains, of 4, 3 residues");
+  CHECK(rows_in(joined) == Rows{"MKWDPQR", "MRWDPQK", "MKWD---", "----PQR"});
+  CHECK(parse_alignment(joined, "f").chains == ChainLayout({4, 3}));
+  CHECK(parse_alignment(joined, "f", {.chain = "B"}).chains.count() == 1);
   CHECK(rows_in(joined, {.chain = "A"}) == Rows{"MKWD", "MRWD", "MKWD"});
   CHECK(rows_in(joined, {.chain = "2"}) == Rows{"PQR", "PQK", "PQR"});
   CHECK_REFUSED(rows_in(joined, {.chain = "C"}), "no chain \"C\"");
@@ -90,7 +92,23 @@ TEST_CASE("a complex is refused unless its chain is chosen") {
   const std::string in_turn = ">101\nMKWD\n>hit\nMRWD\n>102\nPQRS\n>hit\nPQKS\n";
   CHECK_REFUSED(rows_in(in_turn), "complex of 2 chains");
   CHECK(rows_in(in_turn, {.chain = "B"}) == Rows{"PQRS", "PQKS"});
-  CHECK_REFUSED(rows_in(">q\nMKWD:PQR\n"), "complex");
+  CHECK_REFUSED(rows_in(">q\nMKWD:PQR:EF\n"), "no more than two chains");
+}
+
+TEST_CASE("a sequence is letters or a file of one record") {
+  const test::ScratchFolder folder;
+  for (const std::string& given : {std::string("MKWD:PQR"), std::string("mkwd:pqr*"),
+                                   folder.write("q.fa", ">q\nMKW\nD:PQR\n").string()}) {
+    const Alignment alignment = read_sequence(given);
+    CHECK(alignment.query == "MKWDPQR");
+    CHECK(alignment.depth() == 1);
+    CHECK(alignment.chains.label(4) == "B1");
+    write_alignment(alignment, folder.path() / "q.aln");
+    CHECK(read_alignment(folder.path() / "q.aln").chains == alignment.chains);
+  }
+  CHECK_REFUSED(read_sequence("missing.fa"), "No such file");
+  CHECK_REFUSED(read_sequence("MKWD:"), "no residues");
+  CHECK_REFUSED(read_sequence(folder.write("two.fa", ">a\nMKW\n>b\nMKD\n")), "--manifest");
 }
 
 TEST_CASE("a bad alignment is refused with its line and cause") {

@@ -92,8 +92,8 @@ TEST_CASE("a bad array is refused") {
   CHECK_REFUSED(values_in(npy_of<float>("<f4", "441, 900000, 900000", {})), "of memory");
   CHECK_REFUSED(values_in("1 2 3\n"), "not a NumPy");
   CHECK_REFUSED(best_pair(npy_of<float>("<f4", "441, 2, 2", {})), "[441, 2, 2] is not a map");
-  CHECK_REFUSED(best_pair(npy_of<float>("<f4", "3, 3", {0, NAN, 1, 1, 0, 1, 1, 1, 0})),
-                "(1, 2) is nan");
+  CHECK_REFUSED(best_pair(npy_of<float>("<f4", "3, 3", {0, INFINITY, 1, 1, 0, 1, 1, 1, 0})),
+                "(1, 2) is inf");
   CHECK_REFUSED(best_pair("PK\x03\x04 and no more"), "damaged");
 }
 

@@ -24,7 +24,7 @@ NativeContacts small_native() {
 }
 
 const ContactMap small_map{
-    30, "", {{0, 29, 9}, {0, 5, 8}, {1, 7, 7}, {0, 24, 6}, {2, 28, 5}, {0, 11, 5}, {0, 12, 4}}};
+    30, "", {{0, 29, 9}, {0, 5, 8}, {1, 7, 7}, {0, 24, 6}, {2, 28, 5}, {0, 11, 5.5}, {0, 12, 4}}};
 
 }  // namespace
 
@@ -32,12 +32,12 @@ TEST_CASE("the CASP table keeps to its ranges, and drops unlabelled pairs before
   const Evaluation evaluation = evaluate(small_map, small_native());
   const auto counts = [&](int row, int column) {
     const Accuracy& cell = evaluation.table[row][column];
-    return std::vector{cell.correct, cell.pairs, cell.native};
+    return Series{cell.correct, cell.pairs, 1.0 * cell.native};
   };
-  CHECK(counts(0, 3) == std::vector<int64_t>{1, 2, 2});
-  CHECK(counts(1, 3) == std::vector<int64_t>{1, 1, 2});
-  CHECK(counts(2, 3) == std::vector<int64_t>{1, 2, 1});
-  CHECK(counts(3, 0) == std::vector<int64_t>{2, 3, 5});
+  CHECK(counts(0, 3) == Series{1, 2, 2});
+  CHECK(counts(1, 3) == Series{1, 1, 2});
+  CHECK(counts(2, 3) == Series{1, 2, 1});
+  CHECK(counts(3, 0) == Series{2, 3, 5});
   const Accuracy top = judge_top(small_map, small_native(), 3);
   CHECK(top.precision() == Approx(2.0 / 3));
   CHECK(top.recall() == Approx(0.4));

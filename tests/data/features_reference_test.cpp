@@ -69,7 +69,9 @@ TEST_CASE("pair features are those of the published tools", "[features][device]"
   SECTION("CCMpred, which stops early") {
     const auto scores = [](const Tensor& matrix) {
       std::vector<double> values;
-      for (const Contact& pair : map_from_matrix(matrix).contacts) values.push_back(pair.score);
+      for (int k = 0; k < 40 * 40; ++k) {
+        if (k / 40 < k % 40) values.push_back(matrix.values()[k]);
+      }
       return values;
     };
     const Tensor expected = read_numbers(plectasin("ccmpred.mat")).reshaped({40, 40});

@@ -37,7 +37,7 @@ void check_alignment(const Alignment& alignment, const std::string& facts) {
 }
 
 void check_contacts(const ContactMap& map, const std::string& facts) {
-  CHECK(map.contacts.size() == fact(facts, "pairs="));
+  CHECK(std::ssize(map.contacts) + map.zeros == fact(facts, "pairs="));
   for (const auto& [key, separation] :
        {std::pair<std::string, int>("top=(", 1), {"top_sep>=6=(", 6}}) {
     const std::string expected =

@@ -229,4 +229,33 @@ TEST_CASE("plmc's offset does not count towards L") {
   CHECK(judge_top(map, native, 40).correct == 17);
 }
 
+TEST_CASE("both chains of a complex are placed, on the copies that touch") {
+  const test::ScratchFolder folder;
+  const std::string first = protein.substr(0, 20);
+  const std::string second = protein.substr(20);
+  const std::string pair = atoms_of(second, 20, 101, 'H') + atoms_of(first, 0, 1, 'L');
+  const std::string far_copy =
+      test::replaced(atoms_of(first, 0, 1, 'C'), "   0.000  1.00", "  90.000  1.00");
+  const auto file = folder.write("f", far_copy + pair);
+  const Query query = query_of(read_sequence(first + ":" + second));
+
+  const NativeContacts native = read_native(file, query);
+  CHECK(native.mapping.chain == "L,H");
+  const ContactMap map = read_contact_map(file, {query});
+  CHECK(map.complete);
+  CHECK(map.distances[19 * 40 + 20] == 5);
+  CHECK(map.residues[20].label == "101");
+  const Evaluation evaluation = evaluate(map, native);
+  CHECK(evaluation.candidates.accuracy.f1() == 1);
+  CHECK(evaluation.inter.value()[1].correct == 50);
+  CHECK(evaluation.inter.value()[2].pairs == 4);
+  CHECK(evaluation.inter.value()[0].native == 58);
+
+  CHECK(read_structure_sequence(file).query == protein);
+  CHECK(read_structure_sequence(file, "H").query == second);
+  CHECK_REFUSED(read_native(folder.write("g", far_copy), query), "chain B of the query");
+  CHECK_REFUSED(read_native(folder.path() / "g", query_of(read_sequence(first + ":" + first))),
+                "only chain \"C\"");
+}
+
 }  // namespace contactnet

@@ -159,4 +159,18 @@ TEST_CASE("a manifest's misspelt column is refused, and an unrelated one is igno
   CHECK(parse_manifest("id\tmsa\tlength\tn_contacts\tactive\tmass\tsd\na\tx\n", "f").size() == 1);
 }
 
+TEST_CASE("a target may be a sequence, in a column or as a FASTA record") {
+  const std::vector<ManifestRow> rows =
+      parse_manifest("id,sequence\na,MKW:DE\nb,b.fa\n", "set/m.csv");
+  CHECK(alignment_of(rows.at(0)).query == "MKWDE");
+  CHECK(rows.at(1).sequence == "set/b.fa");
+  for (const std::string& text : test::everyday_variants(">a/1-5 first\nMKW\nDE\n>b\nPQ\n")) {
+    const std::vector<ManifestRow> records = parse_manifest(text, "f");
+    CHECK(records.at(0).id == "a_1-5");
+    CHECK(records.at(0).sequence == "MKWDE");
+    CHECK(records.at(1).sequence == "PQ");
+  }
+  CHECK_REFUSED(parse_manifest("id,msa,sequence\na,,\n", "f"), "f:2: msa is empty");
+}
+
 }  // namespace contactnet
