@@ -90,7 +90,7 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${CONTACTNET_INCLUDE_DIR}/contactnet/${folder}
     SYMBOLIC)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/kernels/cuda/[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/kernels/cuda/([^/]+/)?[^/]*$")
   target_sources(contactnet PRIVATE ${sources})
 endforeach()
 

@@ -67,19 +67,15 @@ class AlignmentKernels {
                                 const Tensor& weights, const Observer& observer) = 0;
 
   /// weights[r] = 1 / (rows, r included, that are residue_neighbours of r).
-  virtual void residue_weights(const Tensor& /*states*/, const Tensor& /*weights*/,
-                               const Observer& /*observer*/) {
-    throw Error("this device cannot weight rows by their residues");
-  }
+  virtual void residue_weights(const Tensor& states, const Tensor& weights,
+                               const Observer& observer) = 0;
 
   /// The blocks of -(I + U'U)^-1, in which a gap is missing data. U has a row for each sequence,
   /// and a column for each amino acid a of column i whose frequency f among that column's residues
   /// exceeds rarest_residue. Its entry is sqrt(row weight) * covariation_scale * ([a is there] -
   /// f), or zero at a gap. `axes` is a host [20, K].
-  virtual void covariation(const WeightedRows& /*rows*/, const Tensor& /*axes*/,
-                           const Covariation& /*result*/, const Observer& /*observer*/) {
-    throw Error("this device cannot compute covariation");
-  }
+  virtual void covariation(const WeightedRows& rows, const Tensor& axes, const Covariation& result,
+                           const Observer& observer) = 0;
 
   /// [1, L, L, 441]: precision_spectrum of the matrix of smoothed_covariance and smoothed_variance.
   /// Channel 21 a + b at (i, j) is entry [ia, jb].

@@ -47,21 +47,22 @@ int64_t peak_bytes_at_order(Feature feature, int64_t length, int64_t depth, int6
 }
 
 int64_t peak_bytes_on_gpu(Feature feature, int64_t length, int64_t depth) {
-  const int64_t order = state_count * length;
+  const int64_t order = state_count * length + 32;
   const int64_t line = order * size_of(DType::float32);
-  const int64_t one_hot = std::min(depth, one_hot_chunk) * line;
-  const int64_t rows = peak_bytes_at_order(Feature::weights, length, depth, order);
+  const int64_t square = order * line;
+  const int64_t one_hot = (std::min(depth, one_hot_chunk) + 32) * line;
+  const int64_t rows = 3 * length * depth + 32 * depth;
   switch (feature) {
     case Feature::precision:
-      // By products alone. The eigensolver, which takes more, is used only if there is room.
-      return rows + std::max(one_hot + order * line, 6 * order * line);
+      return rows + std::max(2 * square + 3 * one_hot / 2, 6 * square);
     case Feature::plmdca:
-      return rows + 2 * one_hot + (4 + minimise_vectors()) * order * line / 2;
+      return rows + 2 * one_hot + (3 + minimise_vectors()) * square / 2;
     case Feature::covariation:
     case Feature::mfdca:
-      return rows + order * line + std::max(one_hot, order * line);
+      // The extra tenth is covariation's result.
+      return rows + square * 11 / 10 + std::max(3 * one_hot / 2, square);
     case Feature::pair_statistics:
-      return rows + order * line + one_hot;
+      return rows + square + 3 * one_hot / 2;
     default:
       return rows;
   }

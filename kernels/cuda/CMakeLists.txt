@@ -34,7 +34,7 @@ endif()
 enable_language(CUDA)
 message(STATUS "CUDA back end: CUDA ${CUDAToolkit_VERSION}, for ${CMAKE_CUDA_ARCHITECTURES}")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 add_library(contactnet_cuda MODULE ${sources})
 target_compile_features(contactnet_cuda PRIVATE cuda_std_20)
 target_compile_options(contactnet_cuda PRIVATE

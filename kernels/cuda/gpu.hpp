@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include <contactnet/core/memory.hpp>
+#include <contactnet/core/observer.hpp>
 #include <contactnet/kernels/cuda/status.hpp>
 #include <contactnet/kernels/cuda/stream.hpp>
 
@@ -35,16 +38,33 @@ class Gpu {
   cudaStream_t stream() const { return stream_->get(); }
   void synchronise() const { stream_->synchronise(); }
 
+  /// Tells the observer once the work so far is done. It waits only if the observer listens.
+  void report(const Observer& observer, const Progress& progress) const {
+    if (observer.on_progress) synchronise();
+    observer.report(progress);
+  }
+
   cublasHandle_t cublas() const { return selected(cublas_.handle); }
   cudnnHandle_t cudnn() const { return selected(cudnn_.handle); }
   cusolverDnHandle_t cusolver() const { return selected(cusolver_.handle); }
 
   Tensor empty_like(const Tensor& tensor) { return memory_.empty(tensor.shape(), tensor.type()); }
 
-  /// Room for `count` zeros of a type that tensors do not name.
+  /// These three give room for values of a type that tensors do not name.
+  template <typename T>
+  Tensor empty_of(int64_t count) {
+    return memory_.empty({count * static_cast<int64_t>(sizeof(T))}, DType::uint8);
+  }
   template <typename T>
   Tensor zeros_of(int64_t count) {
     return memory_.zeros({count * static_cast<int64_t>(sizeof(T))}, DType::uint8);
+  }
+  template <typename T>
+  Tensor upload(const std::vector<T>& values) {
+    const Tensor host =
+        Tensor::zeros({static_cast<int64_t>(values.size() * sizeof(T))}, DType::uint8);
+    std::copy(values.begin(), values.end(), host.data<T>());
+    return memory_.clone(host);
   }
 
   /// The value in a tensor from zeros_of<T>(1). Waits for the device.

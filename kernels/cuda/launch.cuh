@@ -14,6 +14,7 @@ namespace contactnet::cuda {
 
 constexpr int block_threads = 256;
 constexpr int warp_threads = 32;
+constexpr int block_warps = block_threads / warp_threads;
 
 /// Enough blocks to keep the card full.
 inline int64_t full_grid(const Gpu& gpu) {
@@ -39,6 +40,15 @@ void launch(Gpu& gpu, void (*kernel)(int64_t, Parameters...), int64_t count,
   launch_grid(gpu, dim3(blocks), dim3(block_threads), kernel, count, arguments...);
 }
 
+/// The same, for a kernel that loops over warp_items(count).
+template <typename... Parameters, typename... Arguments>
+void launch_warps(Gpu& gpu, void (*kernel)(int64_t, Parameters...), int64_t count,
+                  const Arguments&... arguments) {
+  if (count == 0) return;
+  const int64_t blocks = std::min(divide_up(count, block_warps), full_grid(gpu));
+  launch_grid(gpu, dim3(blocks), dim3(block_threads), kernel, count, arguments...);
+}
+
 /// The range first, first + step, ... below limit.
 struct Strided {
   int64_t first;
@@ -57,13 +67,35 @@ __device__ inline Strided thread_items(int64_t count) {
   return {int64_t{blockIdx.x} * blockDim.x + threadIdx.x, int64_t{gridDim.x} * blockDim.x, count};
 }
 
-/// Adds every thread's value to `total`. All threads of a kernel from launch() must call it.
+__device__ inline int own_lane() {
+  return threadIdx.x % warp_threads;
+}
+
+/// This warp's share of `count` items.
+__device__ inline Strided warp_items(int64_t count) {
+  return {int64_t{blockIdx.x} * block_warps + threadIdx.x / warp_threads,
+          int64_t{gridDim.x} * block_warps, count};
+}
+
+/// This thread's share of its warp's `count` items.
+__device__ inline Strided lane_items(int64_t count) {
+  return {own_lane(), warp_threads, count};
+}
+
+/// Over the warp, all of whose threads must call it, and get the result.
+template <typename T>
+__device__ T warp_sum(T value) {
+  for (int distance = warp_threads / 2; distance > 0; distance /= 2) {
+    value += __shfl_xor_sync(~0U, value, distance);
+  }
+  return value;
+}
+
+/// Adds every thread's value to `total`. Whole warps must call it.
 template <typename T>
 __device__ void add_from_all_threads(T* total, T value) {
-  for (int distance = warp_threads / 2; distance > 0; distance /= 2) {
-    value += __shfl_down_sync(0xffffffffU, value, distance);
-  }
-  if (threadIdx.x % warp_threads == 0) atomicAdd(total, value);
+  value = warp_sum(value);
+  if (own_lane() == 0) atomicAdd(total, value);
 }
 
 }  // namespace contactnet::cuda

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <contactnet/core/error.hpp>
-#include <contactnet/kernels/cuda/alignment.hpp>
+#include <contactnet/kernels/cuda/alignment/kernels.hpp>
 #include <contactnet/kernels/cuda/nccl_links.hpp>
 #include <contactnet/kernels/cuda/network.hpp>
 
@@ -12,7 +12,7 @@ namespace {
 
 class GpuBackend final : public Backend {
  public:
-  explicit GpuBackend(int ordinal) : gpu_(ordinal), network_(gpu_), alignment_(gpu_, network_) {
+  explicit GpuBackend(int ordinal) : gpu_(ordinal), network_(gpu_), alignment_(gpu_) {
     // A build with no code for this card fails here, while the CPU can still be chosen.
     network_.sum_of_squares(gpu_.memory().zeros({1}));
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
-#include <cstdlib>
 
 #include <contactnet/data/features/alignment_features.hpp>
 #include "tests/support/alignments.hpp"
@@ -11,15 +10,6 @@
 #include "tests/support/tensors.hpp"
 
 namespace contactnet::test {
-namespace {
-
-struct WithoutEigensolver {
-  static constexpr const char* setting = "CONTACTNET_GPU_EIGENSOLVER";
-  WithoutEigensolver() { setenv(setting, "off", 1); }
-  ~WithoutEigensolver() { unsetenv(setting); }
-};
-
-}  // namespace
 
 TEST_CASE("two distant subfamilies, and so one large eigenvalue, cost no accuracy", "[device]") {
   const Context gpu = gpu_context();
@@ -31,28 +21,24 @@ TEST_CASE("two distant subfamilies, and so one large eigenvalue, cost no accurac
     alignment.states.push_back(random.chance(0.15F) ? random.integer(0, 20) : founder);
   }
   const Tensor expected = AlignmentFeatures(cpu_context(), alignment).precision();
-  const auto error = [&] {
-    return off_diagonal_error(gpu.memory().to_host(AlignmentFeatures(gpu, alignment).precision()),
-                              expected);
-  };
-  CHECK(error() < 1e-4);
-  const WithoutEigensolver products_only;
-  CHECK(error() < 1e-4);
+  const Tensor found = gpu.memory().to_host(AlignmentFeatures(gpu, alignment).precision());
+  CHECK(off_diagonal_error(found, expected) < precision_tolerance(Device::cuda));
 }
 
-TEST_CASE("products alone give the precision matrix", "[device]") {
+TEST_CASE("matrices that are halved before they are inverted give the CPU's features", "[device]") {
   const Context gpu = gpu_context();
   const Context cpu = cpu_context();
-  const auto [length, depth] =
-      GENERATE(table<int64_t, int64_t>({{1, 1}, {2, 7}, {31, 3}, {40, 900}}));
+  const auto [length, depth] = GENERATE(table<int64_t, int64_t>({{25, 40}, {61, 9}, {53, 900}}));
   Random random{5};
   const Alignment alignment = random_family(length, depth, random);
-  const Tensor expected = AlignmentFeatures(cpu, alignment).precision();
-  const WithoutEigensolver products_only;
-  const Tensor found = gpu.memory().to_host(AlignmentFeatures(gpu, alignment).precision());
+  AlignmentFeatures found(gpu, alignment);
+  AlignmentFeatures expected(cpu, alignment);
   CAPTURE(length, depth);
-  CHECK(off_diagonal_error(found, expected) < 2e-4);
-  CHECK(worst_error(gpu, found, expected) < 2e-4);
+  CHECK(off_diagonal_error(gpu.memory().to_host(found.precision()), expected.precision()) <
+        precision_tolerance(Device::cuda));
+  CHECK(worst_error(gpu, found.couplings(CouplingMethod::mfdca),
+                    expected.couplings(CouplingMethod::mfdca)) < 1e-3);
+  CHECK(worst_error(gpu, found.covariation().components, expected.covariation().components) < 1e-3);
 }
 
 TEST_CASE("an alignment that is taken in several parts gives the CPU's features", "[device]") {
@@ -63,8 +49,12 @@ TEST_CASE("an alignment that is taken in several parts gives the CPU's features"
   AlignmentFeatures found(gpu, alignment);
   AlignmentFeatures expected(cpu, alignment);
   CHECK(std::ranges::equal(found.weights(), expected.weights()));
-  CHECK(off_diagonal_error(gpu.memory().to_host(found.precision()), expected.precision()) < 2e-4);
+  CHECK(off_diagonal_error(gpu.memory().to_host(found.precision()), expected.precision()) <
+        precision_tolerance(Device::cuda));
   CHECK(worst_error(gpu, found.potential(), expected.potential()) < 1e-4);
+  CHECK(std::ranges::equal(found.residue_weights(), expected.residue_weights()));
+  CHECK(worst_error(gpu, found.covariation().overlap, expected.covariation().overlap) < 1e-4);
+  CHECK(worst_error(gpu, found.covariation().norms, expected.covariation().norms) < 1e-3);
   const auto error = [&](CouplingMethod method) {
     return worst_error(gpu, found.couplings(method), expected.couplings(method));
   };

@@ -101,8 +101,8 @@ Covariation naive_covariation(const Alignment& alignment, std::span<const float>
   return result;
 }
 
-TEST_CASE("residue weights leave out the gaps that rows share", "[alignment]") {
-  const Context context = cpu_context();
+TEST_CASE("residue weights leave out the gaps that rows share", "[alignment][device]") {
+  const Context context = each_device();
   const int length = GENERATE(1, 5, 33, 301);
   const int depth = GENERATE(1, 17, 65, 211);
   CAPTURE(length, depth);
@@ -113,8 +113,8 @@ TEST_CASE("residue weights leave out the gaps that rows share", "[alignment]") {
                     naive_residue_weights(alignment)) < 1e-7);
 }
 
-TEST_CASE("covariation is the reduced inverse of the covariance", "[alignment]") {
-  const Context context = cpu_context();
+TEST_CASE("covariation is the reduced inverse of the covariance", "[alignment][device]") {
+  const Context context = each_device();
   const auto [length, depth] =
       GENERATE(table<int, int>({{1, 1}, {2, 2}, {5, 1}, {11, 5}, {13, 17}, {7, 499}}));
   CAPTURE(length, depth);
@@ -128,8 +128,9 @@ TEST_CASE("covariation is the reduced inverse of the covariance", "[alignment]")
   CHECK(worst_error(context, found.overlap, expected.overlap) < 1e-5);
 }
 
-TEST_CASE("a domain's couplings do not change beside one that other rows cover", "[alignment]") {
-  const Context context = cpu_context();
+TEST_CASE("a domain's couplings do not change beside one that other rows cover",
+          "[alignment][device]") {
+  const Context context = each_device();
   Random random{3};
   const Alignment small = random_family(9, 150, random);
   const Alignment large = random_family(60, 40, random);

@@ -81,3 +81,21 @@ cublasStatus_t cublasGemmStridedBatchedEx_64(
   });
   return CUBLAS_STATUS_SUCCESS;
 }
+
+cublasStatus_t cublasStrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill,
+                              cublasOperation_t operation, cublasDiagType_t diagonal, int64_t m,
+                              int64_t n, const float* alpha, const float* a, int64_t a_step,
+                              float* b, int64_t b_step) {
+  if (side != CUBLAS_SIDE_LEFT || operation != CUBLAS_OP_N || diagonal != CUBLAS_DIAG_NON_UNIT) {
+    fail("this kind of triangular solution is not modelled");
+  }
+  if (a_step < m || b_step < m) return CUBLAS_STATUS_INVALID_VALUE;
+  count_flops(CUDA_R_32F, 1.0 * m * m * n);
+  enqueue_call("triangular solution", handle->stream, [=, factor = *alpha] {
+    Operand{a, CUDA_R_32F, m, m, a_step}.check();
+    Operand{b, CUDA_R_32F, m, n, b_step}.check();
+    cblas_strsm(CblasColMajor, CblasLeft, fill == CUBLAS_FILL_MODE_LOWER ? CblasLower : CblasUpper,
+                CblasNoTrans, CblasNonUnit, m, n, factor, a, a_step, b, b_step);
+  });
+  return CUBLAS_STATUS_SUCCESS;
+}

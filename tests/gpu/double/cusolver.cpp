@@ -48,28 +48,6 @@ cusolverStatus_t cusolverDnDestroyParams(cusolverDnParams_t /*parameters*/) {
   return CUSOLVER_STATUS_SUCCESS;
 }
 
-cusolverStatus_t cusolverDnXsyevd_bufferSize(cusolverDnHandle_t, cusolverDnParams_t,
-                                             cusolverEigMode_t, cublasFillMode_t, int64_t n,
-                                             cudaDataType, const void*, int64_t, cudaDataType,
-                                             const void*, cudaDataType, size_t* device,
-                                             size_t* host) {
-  *device = 8 * (1 + 6 * n + 2 * n * n);
-  *host = 0;
-  return CUSOLVER_STATUS_SUCCESS;
-}
-
-cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t,
-                                  cublasFillMode_t fill, int64_t order, cudaDataType, void* matrix,
-                                  int64_t step, cudaDataType, void* values, cudaDataType, void*,
-                                  size_t, void*, size_t, int* info) {
-  count_flops(CUDA_R_64F, 14.0 / 3 * order * order * order);
-  enqueue_call("eigendecomposition", handle->stream, [=] {
-    *info = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', triangle(fill), order,
-                           static_cast<double*>(matrix), step, static_cast<double*>(values));
-  });
-  return CUSOLVER_STATUS_SUCCESS;
-}
-
 cusolverStatus_t cusolverDnXpotrf_bufferSize(cusolverDnHandle_t, cusolverDnParams_t,
                                              cublasFillMode_t, int64_t, cudaDataType, const void*,
                                              int64_t, cudaDataType, size_t* device_bytes,
@@ -94,19 +72,6 @@ cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t,
     auto* entries = static_cast<float*>(matrix);
     *info = LAPACKE_spotrf_work(LAPACK_COL_MAJOR, triangle(fill), order, entries, step);
     if (has_fault("factorisation")) entries[0] *= 1.01F;
-  });
-  return CUSOLVER_STATUS_SUCCESS;
-}
-
-cusolverStatus_t cusolverDnXpotrs(cusolverDnHandle_t handle, cusolverDnParams_t,
-                                  cublasFillMode_t fill, int64_t order, int64_t sides,
-                                  cudaDataType type, const void* factor, int64_t factor_step,
-                                  cudaDataType, void* solutions, int64_t step, int* info) {
-  count_flops(type, 2.0 * order * order * sides);
-  enqueue_call("solution", handle->stream, [=] {
-    *info = LAPACKE_spotrs_work(LAPACK_COL_MAJOR, triangle(fill), order, sides,
-                                static_cast<const float*>(factor), factor_step,
-                                static_cast<float*>(solutions), step);
   });
   return CUSOLVER_STATUS_SUCCESS;
 }

@@ -3,17 +3,22 @@
 #include <contactnet/kernels/alignment.hpp>
 #include <contactnet/kernels/cuda/gpu.hpp>
 #include <contactnet/kernels/cuda/vectors.hpp>
-#include <contactnet/kernels/network.hpp>
 
 namespace contactnet::cuda {
 
 class GpuAlignmentKernels final : public AlignmentKernels {
  public:
-  GpuAlignmentKernels(Gpu& gpu, NetworkKernels& network) : gpu_(gpu), network_(network) {}
+  explicit GpuAlignmentKernels(Gpu& gpu) : gpu_(gpu) {}
 
   // sequence_weights.cu
   void sequence_weights(const Tensor& states, const MatchThresholds& thresholds,
                         const Tensor& weights, const Observer& observer) override;
+  void residue_weights(const Tensor& states, const Tensor& weights,
+                       const Observer& observer) override;
+
+  // covariation.cu
+  void covariation(const WeightedRows& rows, const Tensor& axes, const Covariation& result,
+                   const Observer& observer) override;
 
   // precision.cu
   void precision_matrix(const WeightedRows& rows, const Tensor& precision,
@@ -40,7 +45,6 @@ class GpuAlignmentKernels final : public AlignmentKernels {
 
  private:
   Gpu& gpu_;
-  NetworkKernels& network_;
 };
 
 }  // namespace contactnet::cuda
