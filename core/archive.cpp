@@ -40,7 +40,10 @@ uint32_t block_checksum(std::span<const char> bytes, int64_t block) {
 class ElementType : public HighFive::DataType {
  public:
   explicit ElementType(DType type) {
-    _hid = H5Tcopy(type == DType::uint8 ? H5T_STD_U8LE : H5T_IEEE_F32LE);
+    _hid = H5Tcopy(type == DType::uint8   ? H5T_STD_U8LE
+                   : type == DType::int8  ? H5T_STD_I8LE
+                   : type == DType::int32 ? H5T_STD_I32LE
+                                          : H5T_IEEE_F32LE);
     if (size_of(type) != 2) return;
     const size_t exponent_bits = type == DType::float16 ? 5 : 8;
     const size_t mantissa_bits = 15 - exponent_bits;
@@ -123,7 +126,7 @@ struct Entry {
 using Entries = std::map<std::string, Entry, std::less<>>;
 
 DType element_type(const HighFive::DataType& stored) {
-  for (const DType type : {DType::float32, DType::float16, DType::bfloat16, DType::uint8}) {
+  for (const DType type : all_dtypes) {
     if (stored == ElementType(type)) return type;
   }
   throw HighFive::Exception("a tensor's type is unknown");

@@ -36,6 +36,7 @@ class Memory {
 
   Device device() const;
   Tensor empty(const Shape& shape, DType type = DType::float32);
+  Tensor empty_like(const TensorSpec& spec) { return empty(spec.shape, spec.type); }
   Tensor zeros(const Shape& shape, DType type = DType::float32);
   void clear(const Tensor& tensor);
   /// Between tensors of one type and size, each on this device or the host.

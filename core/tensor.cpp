@@ -13,8 +13,43 @@
 namespace contactnet {
 
 int64_t size_of(DType type) {
-  if (type == DType::uint8) return 1;
-  return type == DType::float32 ? 4 : 2;
+  switch (type) {
+    case DType::float32:
+    case DType::int32:
+      return 4;
+    case DType::float16:
+    case DType::bfloat16:
+      return 2;
+    case DType::uint8:
+    case DType::int8:
+      return 1;
+  }
+  __builtin_unreachable();
+}
+
+std::string to_string(DType type) {
+  switch (type) {
+    case DType::float32:
+      return "float32";
+    case DType::float16:
+      return "float16";
+    case DType::bfloat16:
+      return "bfloat16";
+    case DType::uint8:
+      return "uint8";
+    case DType::int8:
+      return "int8";
+    case DType::int32:
+      return "int32";
+  }
+  __builtin_unreachable();
+}
+
+DType dtype_named(std::string_view name) {
+  for (const DType type : all_dtypes) {
+    if (name == to_string(type)) return type;
+  }
+  throw InputError(fmt::format("there is no number type '{}'", name));
 }
 
 int64_t element_count(const Shape& shape) {
@@ -87,6 +122,18 @@ Tensor Tensor::slice(int64_t first, int64_t count) const {
   shape[0] = count;
   const int64_t offset = first == 0 ? 0 : bytes() / dim(0) * first;
   return {std::move(shape), type_, device_, {storage_, storage_.get() + offset}};
+}
+
+Tensor Tensor::view(int64_t offset, TensorSpec spec) const {
+  if (offset < 0 || offset + spec.bytes() > bytes()) {
+    throw Error(fmt::format("cannot take {} bytes at {} of {}", spec.bytes(), offset, bytes()));
+  }
+  return {std::move(spec.shape), spec.type, device_, {storage_, storage_.get() + offset}};
+}
+
+void Tensor::refuse_access() const {
+  throw Error(fmt::format("a {} tensor of shape {} was read as another type", to_string(type_),
+                          to_string(shape_)));
 }
 
 }  // namespace contactnet

@@ -42,7 +42,9 @@ Shape read_npy_shape(const std::filesystem::path& path) {
 }
 
 void write_npy(const Tensor& tensor, const std::filesystem::path& path) {
-  if (tensor.device() != Device::cpu || tensor.type() == DType::bfloat16) {
+  const DType type = tensor.type();
+  if (tensor.device() != Device::cpu ||
+      (type != DType::float32 && type != DType::float16 && type != DType::uint8)) {
     throw Error("only a float32, float16 or uint8 tensor on the host can be written as .npy");
   }
   write_file(path, npy_header(tensor), {tensor.data<char>(), static_cast<size_t>(tensor.bytes())});

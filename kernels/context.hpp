@@ -6,8 +6,11 @@
 #include <contactnet/core/memory.hpp>
 #include <contactnet/core/observer.hpp>
 #include <contactnet/kernels/backend.hpp>
+#include <contactnet/kernels/operations.hpp>
 
 namespace contactnet {
+
+enum class Mode { training, inference };
 
 struct ContextOptions {
   /// "auto" (a GPU if one can be used), "cpu", "cuda" or "cuda:N".
@@ -27,10 +30,17 @@ class Context {
 
   Device device() const { return backend_->memory().device(); }
   std::string device_name() const { return backend_->name(); }
+  /// The fastest type for activations here. Gradients need bfloat16's range.
+  DType compute_type(Mode mode) const {
+    if (device() == Device::cpu) return DType::float32;
+    return mode == Mode::training ? DType::bfloat16 : DType::float16;
+  }
   int threads() const { return threads_; }
   const Observer& observer() const { return observer_; }
   Memory& memory() const { return backend_->memory(); }
-  NetworkKernels& network() const { return backend_->network(); }
+  /// The families of kernels, as in kernels().convolution().
+  Backend& kernels() const { return *backend_; }
+  Operations network() const { return Operations(*backend_); }
   AlignmentKernels& alignment() const { return backend_->alignment(); }
   void synchronise() const { backend_->synchronise(); }
   std::unique_ptr<DeviceLinks> make_links() const { return backend_->make_links(); }

@@ -13,35 +13,101 @@
 
 namespace contactnet {
 
-enum class Activation { identity, relu, elu, sigmoid };
+// To add an activation, name it here: every place that must know it then fails to compile.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wswitch"
+
+enum class Activation { identity, relu, elu, sigmoid, gelu };
+
+/// As model files store it; null past the last.
+constexpr const char* activation_name(Activation activation) {
+  switch (activation) {
+    case Activation::identity:
+      return "identity";
+    case Activation::relu:
+      return "relu";
+    case Activation::elu:
+      return "elu";
+    case Activation::sigmoid:
+      return "sigmoid";
+    case Activation::gelu:
+      return "gelu";
+  }
+  return nullptr;
+}
+
+/// Calls body<activation>(), to make the choice once for a whole loop.
+template <typename Body>
+auto with_activation(Activation activation, const Body& body) {
+  switch (activation) {
+    case Activation::identity:
+      return body.template operator()<Activation::identity>();
+    case Activation::relu:
+      return body.template operator()<Activation::relu>();
+    case Activation::elu:
+      return body.template operator()<Activation::elu>();
+    case Activation::sigmoid:
+      return body.template operator()<Activation::sigmoid>();
+    case Activation::gelu:
+      return body.template operator()<Activation::gelu>();
+  }
+  __builtin_unreachable();
+}
+
+/// The standard normal distribution's share below x.
+CONTACTNET_HOST_DEVICE float normal_share(float x) {
+  return erfcf(-0.70710678F * x) / 2;
+}
 
 /// A NaN stays a NaN.
 CONTACTNET_HOST_DEVICE float activate(Activation activation, float x) {
   switch (activation) {
+    case Activation::identity:
+      break;
     case Activation::relu:
       return x < 0 ? 0 : x;
     case Activation::elu:
       return x < 0 ? expm1f(x) : x;
     case Activation::sigmoid:
       return 1 / (1 + expf(-x));
-    default:
-      return x;
+    case Activation::gelu:
+      return x * normal_share(x);
   }
+  return x;
 }
 
-/// The derivative, from the activation's output.
-CONTACTNET_HOST_DEVICE float activation_slope(Activation activation, float output) {
+/// Most slopes follow from the output, so that training need not keep the input as well.
+CONTACTNET_HOST_DEVICE bool slope_reads_input(Activation activation) {
   switch (activation) {
+    case Activation::identity:
     case Activation::relu:
-      return output > 0 ? 1 : 0;
     case Activation::elu:
-      return output > 0 ? 1 : output + 1;
     case Activation::sigmoid:
-      return output * (1 - output);
-    default:
-      return 1;
+      break;
+    case Activation::gelu:
+      return true;
   }
+  return false;
 }
+
+/// The derivative. `at` is the activation's input if slope_reads_input, and otherwise its output.
+CONTACTNET_HOST_DEVICE float activation_slope(Activation activation, float at) {
+  switch (activation) {
+    case Activation::identity:
+      break;
+    case Activation::relu:
+      return at > 0 ? 1 : 0;
+    case Activation::elu:
+      return at > 0 ? 1 : at + 1;
+    case Activation::sigmoid:
+      return at * (1 - at);
+    case Activation::gelu:
+      return normal_share(at) + at * 0.39894228F * expf(-at * at / 2);
+  }
+  return 1;
+}
+
+#pragma GCC diagnostic pop
 
 /// The number of values that border_case takes for a kernel of this odd extent.
 CONTACTNET_HOST_DEVICE int border_cases(int kernel) {

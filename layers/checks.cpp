@@ -1,19 +1,35 @@
 #include <contactnet/layers/checks.hpp>
 
 #include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include <contactnet/core/error.hpp>
 
 namespace contactnet {
 
 bool all_finite(const Tensor& tensor) {
-  return std::ranges::all_of(tensor.values(), [](float value) { return std::isfinite(value); });
+  if (is_half(tensor.type())) {
+    const uint16_t exponent = tensor.type() == DType::float16 ? 0x7C00 : 0x7F80;
+    return std::ranges::none_of(std::span(tensor.data<uint16_t>(), tensor.size()),
+                                [&](uint16_t bits) { return (bits & exponent) == exponent; });
+  }
+  return tensor.type() != DType::float32 ||
+         std::ranges::all_of(tensor.values(), [](float value) { return std::isfinite(value); });
 }
 
-int64_t require_inputs(std::span<const int64_t> inputs, int64_t fewest, int64_t most) {
+ValueType require_inputs(std::span<const ValueType> inputs, int64_t fewest, int64_t most) {
   if (std::ssize(inputs) < fewest || std::ssize(inputs) > most) {
     throw InputError(fmt::format("has {} inputs, but takes {} to {}", inputs.size(), fewest, most));
+  }
+  for (const ValueType& input : inputs) {
+    const DType type = input.number_type.value_or(DType::float32);
+    if (type != DType::float32 && !is_half(type)) {
+      throw InputError(fmt::format("takes floats, but got {}", to_string(type)));
+    }
+    if (input.number_type != inputs[0].number_type) {
+      throw InputError("its inputs must have one number type");
+    }
   }
   return inputs[0];
 }
@@ -24,28 +40,11 @@ void require_channels(int64_t channels, int64_t expected) {
   }
 }
 
-void require_shape(const Tensor& tensor, const Shape& expected) {
-  if (tensor.shape() != expected) {
-    throw InputError(fmt::format("got a tensor of shape {} where {} was expected",
-                                 to_string(tensor.shape()), to_string(expected)));
+void require_shape(const Shape& shape, const Shape& expected) {
+  if (shape != expected) {
+    throw InputError(fmt::format("got a tensor of shape {} where {} was expected", to_string(shape),
+                                 to_string(expected)));
   }
-}
-
-Tensor checked_shortcut(std::span<const Tensor> inputs, int64_t channels) {
-  if (inputs.size() < 2) return {};
-  require_shape(inputs[1], {inputs[0].dim(0), inputs[0].dim(1), inputs[0].dim(2), channels});
-  return inputs[1];
-}
-
-Tensor checked_input(const Context& context, std::string_view name, int64_t channels,
-                     const Tensor& value, DType type) {
-  if (value.shape().size() != 4 || value.dim(3) != channels || value.size() == 0) {
-    throw InputError(fmt::format("the network's input '{}' must be [N, H, W, {}], but got {}", name,
-                                 channels, value ? to_string(value.shape()) : "nothing"));
-  }
-  Tensor held = context.memory().to_device(value);
-  if (held.type() != type) held = context.network().convert(held, DType::float32);
-  return context.network().convert(held, type);
 }
 
 }  // namespace contactnet

@@ -24,11 +24,16 @@ class Convolution final : public Layer {
   const ConvolutionOptions& options() const { return options_; }
   ConvolutionShape shape(int64_t inputs) const;
 
-  std::string_view kind() const override { return "convolution"; }
+  static constexpr std::string_view stored_kind = "convolution";
+  std::string_view kind() const override { return stored_kind; }
   LayerSettings settings() const override;
-  int64_t output_channels(std::span<const int64_t> inputs) const override;
-  std::vector<WeightSpec> weights(std::span<const int64_t> inputs) const override;
-  Tensor forward(LayerCall& call) const override;
+  static Convolution read(const LayerSettings& settings);
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  std::vector<WeightSpec> weights(std::span<const ValueType> inputs) const override;
+  std::unique_ptr<Prepared> prepare(const Context& context, std::span<const Tensor> weights,
+                                    DType type) const override;
+  Scratch scratch(const LayerShapes& shapes) const override;
+  void forward(const LayerCall& call) const override;
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 
  private:

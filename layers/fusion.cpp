@@ -3,18 +3,40 @@
 
 #include <contactnet/layers/fusion.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include <contactnet/layers/calls.hpp>
 #include <contactnet/layers/convolution.hpp>
+#include <contactnet/layers/fused.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pointwise.hpp>
 
 namespace contactnet {
 namespace {
 
-using Kind = FusedStep::Kind;
+/// A further output is one of a layer's after its first.
+enum class Kind { input, convolution, pointwise, layer, further_output };
+
+/// One pass over the activations. Its tensors are on the host.
+struct FusedStep {
+  Kind kind = Kind::pointwise;
+  /// Earlier steps. For a convolution or a pointwise step, a second one is the shortcut.
+  std::vector<int> inputs;
+  /// The node that it comes from, and whether it holds that node's value.
+  const Node* node = nullptr;
+  bool ends_node = false;
+  /// Part of a head that has been widened to float32.
+  bool wide = false;
+  ConvolutionShape shape;
+  /// A layer's weights, or a convolution's kernel.
+  std::vector<Tensor> weights;
+  Epilogue epilogue;
+  std::shared_ptr<const Layer> layer;
+};
 
 /// values * scale + shift along the last axis, as a new tensor. `shift` may be absent.
 Tensor scaled(const Tensor& values, const Tensor& scale, const Tensor& shift) {
@@ -34,14 +56,11 @@ Tensor through_taps(const Tensor& rows, const Tensor& kernel) {
   const int64_t inputs = kernel.dim(2);
   const int64_t outputs = kernel.dim(3);
   const int64_t count = rows.size() / inputs;
-  const int64_t taps = kernel.dim(0) * kernel.dim(1);
-  const Context host({.device = "cpu", .threads = 1});
-  const Tensor repeated = host.network().repeat(rows.reshaped({1, 1, count, inputs}), taps);
-  const Tensor products =
-      host.network().multiply(repeated.reshaped({taps, count, inputs}),
-                              kernel.reshaped({taps, inputs, outputs}), Transpose::none);
-  // A copy, or the context's spare memory would live as long as the result.
-  return Tensor::from({kernel.dim(0), kernel.dim(1), count, outputs}, products.values());
+  Tensor result = Tensor::zeros({kernel.dim(0), kernel.dim(1), count, outputs});
+  make_cpu_backend(1)->product().multiply(
+      {.tensor = rows, .rows = count, .columns = inputs, .batch_stride = 0}, Matrices::of(kernel),
+      Matrices::of(result), {});
+  return result;
 }
 
 bool tap_is_inside(int tap, int border, int kernel) {
@@ -71,51 +90,94 @@ Tensor bias_with_constant_input(const FusedStep& convolution, const Tensor& cons
   return table.size() == shape.outputs ? table.reshaped({shape.outputs}) : table;
 }
 
+/// Gives a convolution or a pointwise step the layer and the weights that do its work.
+void make_pass(FusedStep& step) {
+  for (const Tensor& part : {step.epilogue.bias, step.epilogue.scale, step.epilogue.shift}) {
+    if (part) step.weights.push_back(part);
+  }
+  std::vector<WeightSpec> specs;
+  for (const Tensor& weight : step.weights) specs.push_back({.shape = weight.shape()});
+  step.layer = std::make_shared<const FusedPass>(
+      step.kind == Kind::convolution ? std::optional(step.shape) : std::nullopt,
+      step.epilogue.activation, std::move(specs));
+}
+
 class Fuser {
  public:
-  /// Adds a node's steps, given those that it reads, and returns the one with its result.
-  int add_node(const Node& node, const std::vector<int>& inputs, int readers) {
+  /// Adds a node's steps, given those that it reads, and returns the one with its result. If
+  /// `widens`, a sigmoid or softmax of the node's is to be float32.
+  int add_node(const Node& node, const std::vector<int>& inputs, int readers, bool widens) {
+    node_ = &node;
+    widens_ = widens;
     const int step = lower(node, inputs);
+    steps_[step].ends_node = true;
     readers_[step] = readers;
     return step;
   }
 
-  /// The steps that were not merged into later ones.
-  FusedGraph finish(FusedGraph result) {
-    std::vector<int> position(steps_.size());
+  /// Adds the steps that were not merged into later ones, and returns each one's node.
+  std::vector<NodeId> finish(Graph& graph) {
+    std::vector<NodeId> ids(steps_.size());
     for (size_t index = 0; index < steps_.size(); ++index) {
       if (readers_[index] == 0) continue;
-      position[index] = static_cast<int>(result.steps.size());
-      for (int& input : steps_[index].inputs) input = position[input];
-      result.steps.push_back(std::move(steps_[index]));
+      FusedStep& step = steps_[index];
+      const Node& node = *step.node;
+      for (int& input : step.inputs) input = ids[input];
+      if (step.kind == Kind::input) {
+        ids[index] = graph.add_input(node.name, node.type);
+      } else if (step.kind == Kind::further_output) {
+        ids[index] = step.inputs[0] + node.output;
+      } else {
+        if (step.kind != Kind::layer) make_pass(step);
+        ids[index] =
+            graph.add(step.ends_node ? node.name : fmt::format("{}, step {}", node.name, index),
+                      step.layer, step.inputs);
+        graph.set_weights(ids[index], std::move(step.weights));
+      }
     }
-    for (auto& [name, step] : result.outputs) step = position[step];
-    return result;
+    return ids;
   }
 
  private:
-  int lower(const Node& node, const std::vector<int>& inputs) {
+  int lower(const Node& node, std::vector<int> inputs) {
     const Layer* layer = node.layer.get();
-    if (layer == nullptr)
-      return push({.kind = Kind::input, .channels = node.channels, .name = node.name});
+    if (layer == nullptr) return push({.kind = Kind::input});
+    if (node.output > 0) return push({.kind = Kind::further_output, .inputs = inputs});
+    if ((widens_ && is_a<Softmax>(layer)) || any_wide(inputs)) {
+      for (int& input : inputs) input = widen(input);
+    }
+    const std::vector<Tensor> weights = weights_as_specified(node);
     if (const auto* convolution = dynamic_cast<const Convolution*>(layer)) {
-      const int step = convolve(inputs[0], *convolution, node.weights);
+      const int step = convolve(inputs[0], *convolution, weights);
       return end_layer(step, inputs, convolution->options().activation);
     }
     const auto* norm = dynamic_cast<const Norm*>(layer);
     if (norm != nullptr && norm->options().scope == NormScope::batch) {
-      const int step = normalise(inputs[0], node.weights, norm->options().epsilon);
+      const int step = normalise(inputs[0], weights, norm->options().epsilon);
       return end_layer(step, inputs, norm->options().activation);
     }
     if (const auto* activate = dynamic_cast<const Activate*>(layer)) {
       return apply_activation(inputs[0], activate->activation());
     }
-    if (dynamic_cast<const Add*>(layer) != nullptr) return add(inputs[0], inputs[1]);
+    if (is_a<Add>(layer)) return add(inputs[0], inputs[1]);
+    return push({.kind = Kind::layer, .inputs = inputs, .weights = weights, .layer = node.layer});
+  }
+
+  template <typename Concrete>
+  static bool is_a(const Layer* layer) {
+    return dynamic_cast<const Concrete*>(layer) != nullptr;
+  }
+
+  bool any_wide(const std::vector<int>& inputs) const {
+    return std::ranges::any_of(inputs, [&](int input) { return steps_[input].wide; });
+  }
+
+  int widen(int input) {
+    if (steps_[input].wide || steps_[input].node->type.number_type == DType::float32) return input;
     return push({.kind = Kind::layer,
-                 .inputs = inputs,
-                 .channels = node.channels,
-                 .weights = node.weights,
-                 .layer = node.layer});
+                 .inputs = {input},
+                 .wide = true,
+                 .layer = std::make_shared<const Widen>()});
   }
 
   int end_layer(int step, const std::vector<int>& inputs, Activation activation) {
@@ -126,8 +188,7 @@ class Fuser {
   int convolve(int input, const Convolution& layer, const std::vector<Tensor>& weights) {
     FusedStep step{.kind = Kind::convolution,
                    .inputs = {input},
-                   .channels = layer.options().outputs,
-                   .shape = layer.shape(steps_[input].channels),
+                   .shape = layer.shape(weights[0].dim(2)),
                    .weights = {weights[0]},
                    .epilogue = {.bias = weights[1]}};
     const ConvolutionShape earlier = steps_[input].shape;
@@ -170,6 +231,7 @@ class Fuser {
   }
 
   int apply_activation(int input, Activation activation) {
+    if (widens_ && activation == Activation::sigmoid) input = widen(input);
     FusedStep step = extend(input, takes_activation(input));
     step.epilogue.activation = activation;
     return push(std::move(step));
@@ -194,7 +256,7 @@ class Fuser {
 
   /// The step `input` itself if it can be merged, or else a new pointwise step that reads it.
   FusedStep extend(int input, bool merge) {
-    return merge ? take(input) : FusedStep{.inputs = {input}, .channels = steps_[input].channels};
+    return merge ? take(input) : FusedStep{.inputs = {input}};
   }
 
   FusedStep take(int index) {
@@ -203,6 +265,9 @@ class Fuser {
   }
 
   int push(FusedStep step) {
+    step.node = node_;
+    step.ends_node = false;
+    step.wide = step.wide || any_wide(step.inputs);
     steps_.push_back(std::move(step));
     readers_.push_back(1);
     return static_cast<int>(steps_.size()) - 1;
@@ -210,18 +275,25 @@ class Fuser {
 
   std::vector<FusedStep> steps_;
   std::vector<int> readers_;
+  const Node* node_ = nullptr;
+  bool widens_ = false;
 };
 
 }  // namespace
 
-FusedGraph fuse(const Graph& graph, const std::vector<std::string>& outputs) {
+Graph fuse(const Graph& graph, const std::vector<std::string>& outputs, DType type) {
   graph.require_weights();
   const std::vector<Node>& nodes = graph.nodes();
   const std::vector<bool> needed = graph.needed_for(outputs);
   std::vector<int> readers(nodes.size());
   for (const std::string& name : outputs) ++readers[graph.output(name)];
-  for (size_t id = 0; id < nodes.size(); ++id) {
-    for (const NodeId input : nodes[id].inputs) readers[input] += needed[id] ? 1 : 0;
+  std::vector<bool> weights_follow(nodes.size());
+  for (int64_t id = std::ssize(nodes) - 1; id >= 0; --id) {
+    if (!needed[id]) continue;
+    for (const NodeId input : nodes[id].inputs) {
+      ++readers[input];
+      if (weights_follow[id] || !nodes[id].specs.empty()) weights_follow[input] = true;
+    }
   }
 
   Fuser fuser;
@@ -230,11 +302,14 @@ FusedGraph fuse(const Graph& graph, const std::vector<std::string>& outputs) {
     if (!needed[id]) continue;
     std::vector<int> inputs = nodes[id].inputs;
     for (int& input : inputs) input = step_of[input];
-    step_of[id] = fuser.add_node(nodes[id], inputs, readers[id]);
+    step_of[id] =
+        fuser.add_node(nodes[id], inputs, readers[id], is_half(type) && !weights_follow[id]);
   }
-  FusedGraph result;
-  for (const std::string& name : outputs) result.outputs[name] = step_of[graph.output(name)];
-  return fuser.finish(std::move(result));
+  Graph result;
+  const std::vector<NodeId> ids = fuser.finish(result);
+  for (const std::string& name : outputs)
+    result.mark_output(name, ids[step_of[graph.output(name)]]);
+  return result;
 }
 
 }  // namespace contactnet

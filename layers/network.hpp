@@ -34,7 +34,7 @@ class Network {
   /// About how much memory a step forward and back takes for inputs of these shapes.
   int64_t training_bytes(const NamedTensors& inputs) const;
 
-  /// Flat float32 arrays on the device, which the caller may change in place.
+  /// Flat arrays of the float32 weights on the device, which the caller may change in place.
   const Tensor& parameters() const { return parameters_; }
   const Tensor& gradients() const { return gradients_; }
   const Tensor& statistics() const { return statistics_; }

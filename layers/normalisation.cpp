@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include <contactnet/layers/checks.hpp>
-#include <contactnet/layers/settings.hpp>
+#include <contactnet/layers/epilogue.hpp>
 
 namespace contactnet {
 
@@ -25,14 +25,23 @@ LayerSettings Norm::settings() const {
           {"activation", to_string(options_.activation)}};
 }
 
-int64_t Norm::output_channels(std::span<const int64_t> inputs) const {
-  require_inputs(inputs, 1, 2);
-  require_channels(inputs.back(), inputs[0]);
-  return inputs[0];
+Norm Norm::read(const LayerSettings& settings) {
+  const std::string& scope = text_setting(settings, "scope");
+  if (scope != "batch" && scope != "instance") refuse_setting(settings, "scope");
+  return Norm({.scope = scope == "batch" ? NormScope::batch : NormScope::instance,
+               .epsilon = number_setting<float>(settings, "epsilon"),
+               .momentum = number_setting<float>(settings, "momentum"),
+               .activation = activation_named(text_setting(settings, "activation"))});
 }
 
-std::vector<WeightSpec> Norm::weights(std::span<const int64_t> inputs) const {
-  const Shape shape = {inputs[0]};
+std::vector<ValueType> Norm::outputs(std::span<const ValueType> inputs) const {
+  const ValueType input = require_inputs(inputs, 1, 2);
+  require_channels(inputs.back().channels, input.channels);
+  return {input};
+}
+
+std::vector<WeightSpec> Norm::weights(std::span<const ValueType> inputs) const {
+  const Shape shape = {inputs[0].channels};
   std::vector<WeightSpec> specs = {{"gain", shape, WeightRole::gain, options_.initial_gain},
                                    {"offset", shape, WeightRole::offset, 0}};
   if (options_.scope == NormScope::batch) {
@@ -42,34 +51,62 @@ std::vector<WeightSpec> Norm::weights(std::span<const int64_t> inputs) const {
   return specs;
 }
 
-Tensor Norm::forward(LayerCall& call) const {
-  NetworkKernels& kernels = call.context.network();
+Scratch Norm::scratch(const LayerShapes& shapes) const {
+  const Shape& input = shapes.inputs[0].shape;
+  const int64_t groups = options_.scope == NormScope::instance ? input[0] : 1;
+  const TensorSpec moment{{groups, input[3]}};
+  const int64_t bytes =
+      shapes.context.kernels().normalisation().moments_workspace(groups, input[3]);
+  return with_epilogue_scratch({{moment, moment}, bytes}, options_.activation, shapes);
+}
+
+void Norm::forward(const LayerCall& call) const {
+  Backend& kernels = call.context.kernels();
   const Tensor& input = call.inputs[0];
-  const int64_t channels = input.dim(3);
-  Moments moments;
-  if (options_.scope == NormScope::instance) {
-    moments = kernels.moments(input, input.dim(0));
-  } else if (call.mode == Mode::inference) {
-    moments = {call.weights[2].reshaped({1, channels}), call.weights[3].reshaped({1, channels})};
+  const bool batch = options_.scope == NormScope::batch;
+  Moments moments{call.scratch[0], call.scratch[1]};
+  if (batch && call.mode == Mode::inference) {
+    moments = {call.weights[2].reshaped({1, input.dim(3)}),
+               call.weights[3].reshaped({1, input.dim(3)})};
   } else {
-    moments = kernels.moments(input, 1);
-    kernels.blend(1 - options_.momentum, moments.mean, options_.momentum, call.weights[2]);
-    kernels.blend(1 - options_.momentum, moments.variance, options_.momentum, call.weights[3]);
+    kernels.normalisation().moments(input, moments, call.workspace);
   }
-  call.saved = {moments.mean, moments.variance};
-  return kernels.normalise(input, {moments, call.weights[0], options_.epsilon},
-                           {.bias = call.weights[1],
-                            .shortcut = checked_shortcut(call.inputs, channels),
-                            .activation = options_.activation});
+  if (batch && call.mode == Mode::training) {
+    const float kept = options_.momentum;
+    kernels.training().blend(1 - kept, moments.mean, kept, call.weights[2]);
+    kernels.training().blend(1 - kept, moments.variance, kept, call.weights[3]);
+  }
+  forward_with_epilogue(call, {.bias = call.weights[1], .activation = options_.activation},
+                        [&](const Epilogue& epilogue, const Tensor& result) {
+                          kernels.normalisation().normalise(
+                              input, {moments, call.weights[0], options_.epsilon}, epilogue,
+                              result);
+                        });
 }
 
 void Norm::backward(const LayerCall& call, const LayerGradients& gradients) const {
   const Tensor gradient = backward_through_epilogue(options_.activation, call, gradients);
   const Normalisation normalisation{
-      {call.saved[0], call.saved[1]}, call.weights[0], options_.epsilon};
-  gradients.inputs[0]->add(call.context, call.context.network().normalise_gradient(
-                                             call.inputs[0], gradient, normalisation,
-                                             gradients.weights[0], gradients.weights[1]));
+      {call.scratch[0], call.scratch[1]}, call.weights[0], options_.epsilon};
+  const Tensor part = call.context.memory().empty_like(gradient.spec());
+  call.context.kernels().normalisation().normalise_gradient(
+      call.inputs[0], gradient, normalisation, gradients.weights[0], gradients.weights[1], part);
+  gradients.inputs[0]->add(call.context, part);
+}
+
+std::vector<ValueType> Softmax::outputs(std::span<const ValueType> inputs) const {
+  return {require_inputs(inputs, 1, 1)};
+}
+
+void Softmax::forward(const LayerCall& call) const {
+  call.context.kernels().normalisation().softmax(call.inputs[0], call.outputs[0]);
+}
+
+void Softmax::backward(const LayerCall& call, const LayerGradients& gradients) const {
+  const Tensor part = call.context.memory().empty_like(call.inputs[0].spec());
+  call.context.kernels().normalisation().softmax_gradient(call.outputs[0], gradients.outputs[0],
+                                                          part);
+  gradients.inputs[0]->add(call.context, part);
 }
 
 }  // namespace contactnet

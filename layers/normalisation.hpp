@@ -26,15 +26,28 @@ class Norm final : public Layer {
 
   const NormOptions& options() const { return options_; }
 
-  std::string_view kind() const override { return "norm"; }
+  static constexpr std::string_view stored_kind = "norm";
+  std::string_view kind() const override { return stored_kind; }
   LayerSettings settings() const override;
-  int64_t output_channels(std::span<const int64_t> inputs) const override;
-  std::vector<WeightSpec> weights(std::span<const int64_t> inputs) const override;
-  Tensor forward(LayerCall& call) const override;
+  static Norm read(const LayerSettings& settings);
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  std::vector<WeightSpec> weights(std::span<const ValueType> inputs) const override;
+  Scratch scratch(const LayerShapes& shapes) const override;
+  void forward(const LayerCall& call) const override;
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 
  private:
   NormOptions options_;
+};
+
+/// Over the channels.
+class Softmax final : public Layer {
+ public:
+  static constexpr std::string_view stored_kind = "softmax";
+  std::string_view kind() const override { return stored_kind; }
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  void forward(const LayerCall& call) const override;
+  void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 };
 
 }  // namespace contactnet

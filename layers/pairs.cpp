@@ -5,121 +5,147 @@
 namespace contactnet {
 namespace {
 
-/// [N, 1, L, C] as [N, L, C], and [N, L, L, 1] as [N, L, L].
-Tensor residue_matrices(const Tensor& sequences) {
-  return sequences.reshaped({sequences.dim(0), sequences.dim(2), sequences.dim(3)});
-}
-Tensor edge_matrices(const Tensor& edges) {
-  return edges.reshaped({edges.dim(0), edges.dim(1), edges.dim(2)});
+/// [N, L, L, 1] as N square matrices.
+Matrices squares(const Tensor& edges) {
+  return Matrices::of(edges, edges.dim(1), edges.dim(2));
 }
 
-/// [N, L, L, C] as a matrix for each channel, [N C, L, L].
-Tensor to_planes(NetworkKernels& kernels, const Tensor& pairs) {
-  const int64_t length = pairs.dim(1);
-  return kernels.transpose(pairs.reshaped({pairs.dim(0), length * length, pairs.dim(3)}))
-      .reshaped({pairs.dim(0) * pairs.dim(3), length, length});
-}
-Tensor from_planes(NetworkKernels& kernels, const Tensor& planes, const Shape& shape) {
-  return kernels.transpose(planes.reshaped({shape[0], shape[3], shape[1] * shape[2]}))
-      .reshaped(shape);
+/// Each `length` values as a matrix of one row.
+Matrices rows(const Tensor& tensor, int64_t length) {
+  return Matrices::of(tensor, 1, length);
 }
 
-void require_pairs(const Tensor& input) {
-  require_shape(input, {input.dim(0), input.dim(2), input.dim(2), input.dim(3)});
+/// Adds left * right, in the input's own shape, to that input's gradient.
+void add_product(const LayerCall& call, const LayerGradients& gradients, size_t input,
+                 const Matrices& left, const Matrices& right) {
+  if (!gradients.inputs[input]->wanted) return;
+  const Tensor part = call.context.memory().empty_like(call.inputs[input].spec());
+  call.context.kernels().product().multiply(left, right,
+                                            Matrices::of(part, left.rows, right.columns), {});
+  gradients.inputs[input]->add(call.context, part);
 }
 
-void require_sequence(const Tensor& input) {
-  require_shape(input, {input.dim(0), 1, input.dim(2), input.dim(3)});
+/// [N, L, L, C] as a matrix for each channel, [N, C, L, L].
+TensorSpec planes_of(const TensorSpec& pairs) {
+  return {{pairs.shape[0], pairs.shape[3], pairs.shape[1], pairs.shape[2]}, pairs.type};
+}
+void to_planes(Backend& kernels, const Tensor& pairs, const Tensor& planes) {
+  kernels.layout().transpose(
+      pairs.reshaped({pairs.dim(0), pairs.dim(1) * pairs.dim(2), pairs.dim(3)}), planes);
+}
+void from_planes(Backend& kernels, const Tensor& planes, const Tensor& pairs) {
+  kernels.layout().transpose(
+      planes.reshaped({planes.dim(0), planes.dim(1), planes.dim(2) * planes.dim(3)}), pairs);
 }
 
 }  // namespace
 
-int64_t OuterSum::output_channels(std::span<const int64_t> inputs) const {
-  const int64_t channels = require_inputs(inputs, 1, 1);
-  require_channels(channels, channels + channels % 2);
-  return channels / 2;
+std::vector<ValueType> OuterSum::outputs(std::span<const ValueType> inputs) const {
+  const ValueType input = require_inputs(inputs, 1, 1);
+  require_channels(input.channels, input.channels + input.channels % 2);
+  return {{Domain::pairs, input.channels / 2, input.number_type}};
 }
 
-Tensor OuterSum::forward(LayerCall& call) const {
-  require_sequence(call.inputs[0]);
-  return call.context.network().outer_sum(call.inputs[0]);
+void OuterSum::forward(const LayerCall& call) const {
+  call.context.kernels().layout().outer_sum(call.inputs[0], call.outputs[0]);
 }
 
 void OuterSum::backward(const LayerCall& call, const LayerGradients& gradients) const {
-  gradients.inputs[0]->add(call.context,
-                           call.context.network().outer_sum_gradient(gradients.output));
+  const Tensor part = call.context.memory().empty_like(call.inputs[0].spec());
+  call.context.kernels().layout().outer_sum_gradient(gradients.outputs[0], part);
+  gradients.inputs[0]->add(call.context, part);
 }
 
-int64_t Symmetrise::output_channels(std::span<const int64_t> inputs) const {
-  return require_inputs(inputs, 1, 1);
+std::vector<ValueType> Symmetrise::outputs(std::span<const ValueType> inputs) const {
+  return {require_inputs(inputs, 1, 1)};
 }
 
-Tensor Symmetrise::forward(LayerCall& call) const {
-  require_pairs(call.inputs[0]);
-  return call.context.network().symmetrise(call.inputs[0]);
+void Symmetrise::forward(const LayerCall& call) const {
+  call.context.kernels().layout().symmetrise(call.inputs[0], call.outputs[0]);
 }
 
 void Symmetrise::backward(const LayerCall& call, const LayerGradients& gradients) const {
-  gradients.inputs[0]->add(call.context, call.context.network().symmetrise(gradients.output));
+  gradients.inputs[0]->add(call.context, call.context.network().symmetrise(gradients.outputs[0]));
 }
 
-int64_t Propagate::output_channels(std::span<const int64_t> inputs) const {
-  require_inputs(inputs, 2, 2);
-  require_channels(inputs[1], 1);
-  return inputs[0];
+std::vector<ValueType> Propagate::outputs(std::span<const ValueType> inputs) const {
+  const ValueType input = require_inputs(inputs, 2, 2);
+  require_channels(inputs[1].channels, 1);
+  return {input};
 }
 
-Tensor Propagate::forward(LayerCall& call) const {
-  const Tensor& features = call.inputs[0];
-  require_sequence(features);
-  require_shape(call.inputs[1], {features.dim(0), features.dim(2), features.dim(2), 1});
-  return call.context.network()
-      .multiply(edge_matrices(call.inputs[1]), residue_matrices(features), Transpose::none)
-      .reshaped(features.shape());
+void Propagate::forward(const LayerCall& call) const {
+  call.context.kernels().product().multiply(squares(call.inputs[1]), Matrices::of(call.inputs[0]),
+                                            Matrices::of(call.outputs[0]), {});
 }
 
 void Propagate::backward(const LayerCall& call, const LayerGradients& gradients) const {
-  NetworkKernels& kernels = call.context.network();
-  const Tensor& features = call.inputs[0];
-  const Tensor& edges = call.inputs[1];
-  const Tensor gradient = residue_matrices(gradients.output);
-  if (gradients.inputs[0]->wanted) {
-    const Tensor part = kernels.multiply(edge_matrices(edges), gradient, Transpose::left);
-    gradients.inputs[0]->add(call.context, part.reshaped(features.shape()));
-  }
-  if (gradients.inputs[1]->wanted) {
-    const Tensor part = kernels.multiply(gradient, residue_matrices(features), Transpose::right);
-    gradients.inputs[1]->add(call.context, part.reshaped(edges.shape()));
-  }
+  const Matrices gradient = Matrices::of(gradients.outputs[0]);
+  add_product(call, gradients, 0, squares(call.inputs[1]).transposed(), gradient);
+  add_product(call, gradients, 1, gradient, Matrices::of(call.inputs[0]).transposed());
 }
 
-int64_t Triangle::output_channels(std::span<const int64_t> inputs) const {
-  require_inputs(inputs, 2, 2);
-  require_channels(inputs[1], inputs[0]);
-  return inputs[0];
+std::vector<ValueType> Gather::outputs(std::span<const ValueType> inputs) const {
+  const ValueType input = require_inputs(inputs, 2, 2);
+  require_channels(inputs[1].channels, 1);
+  return {{Domain::residues, input.channels, input.number_type}};
 }
 
-Tensor Triangle::forward(LayerCall& call) const {
-  NetworkKernels& kernels = call.context.network();
-  const Shape& shape = call.inputs[0].shape();
-  require_pairs(call.inputs[0]);
-  require_shape(call.inputs[1], shape);
-  const Tensor shares = kernels.softmax(to_planes(kernels, call.inputs[0]));
-  const Tensor values = to_planes(kernels, call.inputs[1]);
-  if (call.mode == Mode::training) call.saved = {shares, values};
-  return from_planes(kernels, kernels.multiply(shares, values, Transpose::none), shape);
+void Gather::forward(const LayerCall& call) const {
+  const Tensor& pairs = call.inputs[0];
+  call.context.kernels().product().multiply(rows(call.inputs[1], pairs.dim(2)), Matrices::of(pairs),
+                                            rows(call.outputs[0], pairs.dim(3)), {});
+}
+
+void Gather::backward(const LayerCall& call, const LayerGradients& gradients) const {
+  const Tensor& pairs = call.inputs[0];
+  const Matrices gradient = rows(gradients.outputs[0], pairs.dim(3));
+  add_product(call, gradients, 0, rows(call.inputs[1], pairs.dim(2)).transposed(), gradient);
+  add_product(call, gradients, 1, Matrices::of(pairs), gradient.transposed());
+}
+
+std::vector<ValueType> Triangle::outputs(std::span<const ValueType> inputs) const {
+  const ValueType input = require_inputs(inputs, 2, 2);
+  require_channels(inputs[1].channels, input.channels);
+  return {input};
+}
+
+Scratch Triangle::scratch(const LayerShapes& shapes) const {
+  const TensorSpec planes = planes_of(shapes.inputs[0]);
+  return {{planes, planes, planes}};
+}
+
+void Triangle::forward(const LayerCall& call) const {
+  Backend& kernels = call.context.kernels();
+  const Tensor& shares = call.scratch[0];
+  const Tensor& values = call.scratch[1];
+  const Tensor& products = call.scratch[2];
+  to_planes(kernels, call.inputs[0], shares);
+  kernels.normalisation().softmax(shares, shares);
+  to_planes(kernels, call.inputs[1], values);
+  kernels.product().multiply(Matrices::of(shares), Matrices::of(values), Matrices::of(products),
+                             {});
+  from_planes(kernels, products, call.outputs[0]);
 }
 
 void Triangle::backward(const LayerCall& call, const LayerGradients& gradients) const {
-  NetworkKernels& kernels = call.context.network();
-  const Shape& shape = gradients.output.shape();
-  const Tensor& shares = call.saved[0];
-  const Tensor gradient = to_planes(kernels, gradients.output);
-  const Tensor of_choices =
-      kernels.softmax_gradient(shares, kernels.multiply(gradient, call.saved[1], Transpose::right));
-  gradients.inputs[0]->add(call.context, from_planes(kernels, of_choices, shape));
-  const Tensor of_values = kernels.multiply(shares, gradient, Transpose::left);
-  gradients.inputs[1]->add(call.context, from_planes(kernels, of_values, shape));
+  Backend& kernels = call.context.kernels();
+  const Tensor& shares = call.scratch[0];
+  const Tensor& products = call.scratch[2];
+  const auto pass_on = [&](size_t input) {
+    const Tensor part = kernels.memory().empty_like(call.inputs[input].spec());
+    from_planes(kernels, products, part);
+    gradients.inputs[input]->add(call.context, part);
+  };
+  const Matrices gradient = Matrices::of(kernels.memory().empty_like(shares.spec()));
+  to_planes(kernels, gradients.outputs[0], gradient.tensor);
+  kernels.product().multiply(gradient, Matrices::of(call.scratch[1]).transposed(),
+                             Matrices::of(products), {});
+  kernels.normalisation().softmax_gradient(shares, products, products);
+  pass_on(0);
+  kernels.product().multiply(Matrices::of(shares).transposed(), gradient, Matrices::of(products),
+                             {});
+  pass_on(1);
 }
 
 }  // namespace contactnet

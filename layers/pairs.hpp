@@ -9,18 +9,22 @@ namespace contactnet {
 /// the joined tensor ever existing.
 class OuterSum final : public Layer {
  public:
-  std::string_view kind() const override { return "outer_sum"; }
-  int64_t output_channels(std::span<const int64_t> inputs) const override;
-  Tensor forward(LayerCall& call) const override;
+  static constexpr std::string_view stored_kind = "outer_sum";
+  std::string_view kind() const override { return stored_kind; }
+  Domain input_domain(size_t) const override { return Domain::residues; }
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  void forward(const LayerCall& call) const override;
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 };
 
 /// The mean of (i, j) and (j, i).
 class Symmetrise final : public Layer {
  public:
-  std::string_view kind() const override { return "symmetrise"; }
-  int64_t output_channels(std::span<const int64_t> inputs) const override;
-  Tensor forward(LayerCall& call) const override;
+  static constexpr std::string_view stored_kind = "symmetrise";
+  std::string_view kind() const override { return stored_kind; }
+  Domain input_domain(size_t) const override { return Domain::pairs; }
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  void forward(const LayerCall& call) const override;
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 };
 
@@ -28,9 +32,25 @@ class Symmetrise final : public Layer {
 /// x [N, 1, L, C] and edges [N, L, L, 1]. Followed by a 1x1 convolution it is a graph convolution.
 class Propagate final : public Layer {
  public:
-  std::string_view kind() const override { return "propagate"; }
-  int64_t output_channels(std::span<const int64_t> inputs) const override;
-  Tensor forward(LayerCall& call) const override;
+  static constexpr std::string_view stored_kind = "propagate";
+  std::string_view kind() const override { return stored_kind; }
+  Domain input_domain(size_t index) const override {
+    return index == 0 ? Domain::residues : Domain::pairs;
+  }
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  void forward(const LayerCall& call) const override;
+  void backward(const LayerCall& call, const LayerGradients& gradients) const override;
+};
+
+/// Pairs to residues: result(i, c) = sum over j of weights(i, j) x(i, j, c). Inputs are
+/// x [N, L, L, C] and weights [N, L, L, 1].
+class Gather final : public Layer {
+ public:
+  static constexpr std::string_view stored_kind = "gather";
+  std::string_view kind() const override { return stored_kind; }
+  Domain input_domain(size_t) const override { return Domain::pairs; }
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  void forward(const LayerCall& call) const override;
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 };
 
@@ -40,9 +60,12 @@ class Propagate final : public Layer {
 /// choice and x, each [N, L, L, C].
 class Triangle final : public Layer {
  public:
-  std::string_view kind() const override { return "triangle"; }
-  int64_t output_channels(std::span<const int64_t> inputs) const override;
-  Tensor forward(LayerCall& call) const override;
+  static constexpr std::string_view stored_kind = "triangle";
+  std::string_view kind() const override { return stored_kind; }
+  Domain input_domain(size_t) const override { return Domain::pairs; }
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  Scratch scratch(const LayerShapes& shapes) const override;
+  void forward(const LayerCall& call) const override;
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
 };
 

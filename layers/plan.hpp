@@ -10,7 +10,8 @@
 namespace contactnet {
 
 /// A graph compiled for inference: batch norms and 1x1 convolutions folded away, and bias,
-/// shortcut, activation and scale fused into the convolutions. The context must outlive it.
+/// shortcut, activation and scale fused into the convolutions. A call takes one arena for all of
+/// its steps, and a second if it has freed a large input on the way. The context must outlive it.
 class Plan {
  public:
   /// What share() has worked out, and later runs still need.
@@ -19,7 +20,8 @@ class Plan {
     std::vector<bool> done;
   };
 
-  /// Activations are held as `type`; inputs and outputs are float32.
+  /// Activations are held as `type`; inputs and outputs are float32. With a 16-bit type, a
+  /// sigmoid or softmax that no weights follow is computed in float32, as is all after it.
   Plan(const Context& context, const Graph& graph, const std::vector<std::string>& outputs,
        DType type = DType::float32);
   Plan(Plan&&) noexcept;
@@ -33,9 +35,9 @@ class Plan {
 
   /// Kernel passes in a full run.
   int64_t step_count() const;
-  /// The most channels held at once, inputs aside: times the pixels and the type's size, this
-  /// bounds the activations' memory.
-  int64_t peak_channels() const;
+  /// The memory that a full run takes, inputs aside, if each input has this length and this many
+  /// images.
+  int64_t peak_bytes(int64_t length, int64_t images = 1) const;
 
  private:
   struct Steps;

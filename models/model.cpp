@@ -20,11 +20,11 @@ ModelKind stored_kind(std::string_view name) {
   throw InputError(fmt::format("the kind of model, '{}', is unknown", name));
 }
 
-Model read_model_file(const fs::path& path) {
+Model read_model_file(const fs::path& path, const LayerRegistry& layers) {
   ArchiveContents contents = Archive(path, model_format).contents();
   try {
-    Model model{stored_kind(contents.texts["kind"]), stored_graph(contents, "network"),
-                stored_graph(contents, "properties")};
+    Model model{stored_kind(contents.texts["kind"]), stored_graph(contents, "network", layers),
+                stored_graph(contents, "properties", layers)};
     for (const auto& [name, text] : contents.texts) {
       if (name.starts_with(note_prefix)) model.notes[name.substr(note_prefix.size())] = text;
     }
@@ -40,11 +40,11 @@ std::string to_string(ModelKind kind) {
   return kind == ModelKind::rrqnet ? "rrqnet" : "rcmpm";
 }
 
-Model load_model(const fs::path& path) {
+Model load_model(const fs::path& path, const LayerRegistry& layers) {
   if (path.filename() == "model.json" || path.filename() == "modelw.h5") {
     return import_keras(path.parent_path());
   }
-  return fs::is_directory(path) ? import_keras(path) : read_model_file(path);
+  return fs::is_directory(path) ? import_keras(path) : read_model_file(path, layers);
 }
 
 void save_model(const Model& model, const fs::path& path) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include <contactnet/layers/graph.hpp>
+#include <contactnet/layers/registry.hpp>
 
 namespace contactnet {
 
@@ -24,8 +25,9 @@ struct Model {
   std::map<std::string, std::string, std::less<>> notes;
 };
 
-/// Reads this project's HDF5 file or a Keras 2 folder. Throws InputError.
-Model load_model(const std::filesystem::path& path);
+/// Reads this project's HDF5 file or a Keras 2 folder. Add your own layers to `layers`. Throws
+/// InputError.
+Model load_model(const std::filesystem::path& path, const LayerRegistry& layers = {});
 
 /// Writes the file whole or not at all.
 void save_model(const Model& model, const std::filesystem::path& path);

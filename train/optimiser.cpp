@@ -18,7 +18,7 @@ bool suits_muon(const WeightSpec& spec) {
 }
 
 /// Brings the singular values of `matrix`, all at most 1, near to 1, by Newton-Schulz steps.
-void orthogonalise(NetworkKernels& kernels, const Tensor& matrix) {
+void orthogonalise(const Operations& kernels, const Tensor& matrix) {
   constexpr int steps = 5;
   for (int step = 0; step < steps; ++step) {
     const Tensor gram = kernels.multiply(matrix, matrix, Transpose::left);
@@ -37,7 +37,7 @@ Optimiser::Optimiser(const Context& context, Network& network, const OptimiserSe
 }
 
 bool Optimiser::update(int64_t step, float rate_factor) {
-  NetworkKernels& kernels = context_.network();
+  const Operations kernels = context_.network();
   const Tensor& gradients = network_.gradients();
   const auto norm = static_cast<float>(std::sqrt(kernels.sum_of_squares(gradients)));
   if (!std::isfinite(norm)) return false;
@@ -73,7 +73,7 @@ void Optimiser::adam_step(const ParameterSlot& slot, int64_t step, float rate) {
 }
 
 void Optimiser::muon_step(const ParameterSlot& slot, float rate) {
-  NetworkKernels& kernels = context_.network();
+  const Operations kernels = context_.network();
   const Shape shape = matrix_shape(slot.spec);
   const Tensor momentum = slot.in(state_["momentum"]);
   // The gradient's own storage becomes the direction, with Nesterov's look ahead.

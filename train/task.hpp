@@ -9,7 +9,7 @@
 
 namespace contactnet {
 
-/// A loss on one of a graph's outputs, with host tensors as NetworkKernels::add_loss takes them.
+/// A loss on one of a graph's outputs, with host tensors as TrainingKernels::add_loss takes them.
 struct Objective {
   std::string output;
   Loss loss = Loss::binary_cross_entropy;

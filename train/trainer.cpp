@@ -39,8 +39,7 @@ class Trainer {
         identity_(identity),
         group_(group),
         network_(context, initial_graph(task, settings.seed),
-                 settings.mixed_precision && context.device() == Device::cuda ? DType::bfloat16
-                                                                              : DType::float32),
+                 settings.mixed_precision ? context.compute_type(Mode::training) : DType::float32),
         optimiser_(context, network_, settings.optimiser),
         arrays_(optimiser_.state()) {
     for (const auto& [name, array] : live_arrays()) {
@@ -156,7 +155,7 @@ class Trainer {
     position_.loss += loss;
     ++position_.step;
 
-    NetworkKernels& kernels = context_.network();
+    const Operations kernels = context_.network();
     const Tensor& statistics = network_.statistics();
     if (group_.rank().count > 1 && statistics.size() > 0) {
       group_.sum(context_, statistics);

@@ -1,5 +1,7 @@
 #include <contactnet/kernels/cpu/backend.hpp>
 
+#include <contactnet/kernels/cpu/network/kernels.hpp>
+
 namespace contactnet {
 namespace {
 
@@ -7,18 +9,29 @@ class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(int threads)
       : memory_(make_host_allocator()),
-        network_(cpu::make_network_kernels(memory_, threads)),
+        workers_{memory_, threads},
         alignment_(cpu::make_alignment_kernels(memory_, threads)) {}
 
   std::string name() const override { return "cpu"; }
   Memory& memory() override { return memory_; }
-  NetworkKernels& network() override { return *network_; }
+  ConvolutionKernels& convolution() override { return convolution_; }
+  LayoutKernels& layout() override { return layout_; }
+  NormalisationKernels& normalisation() override { return normalisation_; }
+  PointwiseKernels& pointwise() override { return pointwise_; }
+  ProductKernels& product() override { return product_; }
+  TrainingKernels& training() override { return training_; }
   AlignmentKernels& alignment() override { return *alignment_; }
   void synchronise() override {}
 
  private:
   Memory memory_;
-  std::unique_ptr<NetworkKernels> network_;
+  cpu::Workers workers_;
+  cpu::CpuConvolution convolution_{workers_};
+  cpu::CpuLayout layout_{workers_};
+  cpu::CpuNormalisation normalisation_{workers_};
+  cpu::CpuPointwise pointwise_{workers_};
+  cpu::CpuProduct product_{workers_};
+  cpu::CpuTraining training_{workers_};
   std::unique_ptr<AlignmentKernels> alignment_;
 };
 

@@ -6,7 +6,6 @@
 
 namespace contactnet::cpu {
 
-std::unique_ptr<NetworkKernels> make_network_kernels(Memory& memory, int threads);
 std::unique_ptr<AlignmentKernels> make_alignment_kernels(Memory& memory, int threads);
 
 }  // namespace contactnet::cpu

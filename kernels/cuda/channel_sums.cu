@@ -68,10 +68,15 @@ __global__ void sum_pairs_kernel(Grouping shape, const T* input, const float* me
   }
 }
 
-/// [groups, channels, 2] doubles. `means` and `weights` may be absent.
-Tensor sum_pairs(Gpu& gpu, const Grouping& shape, const Tensor& input, const Tensor& means,
-                 const Tensor& weights) {
-  Tensor sums = gpu.zeros_of<double>(shape.groups * shape.channels * 2);
+/// [groups, channels, 2] doubles.
+TensorSpec sums_spec(int64_t groups, int64_t channels) {
+  return {{groups, channels, 2 * sizeof(double)}, DType::uint8};
+}
+
+/// `means` and `weights` may be absent.
+void sum_pairs(Gpu& gpu, const Grouping& shape, const Tensor& input, const Tensor& means,
+               const Tensor& weights, const Tensor& sums) {
+  gpu.memory().clear(sums);
   with_packs(input.type(), shape.channels, {input, means, weights}, [&]<typename T, int N>() {
     const int64_t packs = shape.channels / N;
     const int64_t columns = std::min<int64_t>(packs, warp_threads);
@@ -82,7 +87,6 @@ Tensor sum_pairs(Gpu& gpu, const Grouping& shape, const Tensor& input, const Ten
     launch_grid(gpu, dim3(chunks, tiles, shape.groups), dim3(columns, rows), sum_pairs_kernel<T, N>,
                 shape, input.data<T>(), means.data(), weights.data<T>(), sums.data<double>());
   });
-  return sums;
 }
 
 __global__ void add_first_sums_kernel(int64_t channels, const double* sums, float* total) {
@@ -153,30 +157,35 @@ __global__ void input_gradient_kernel(int64_t packs, Grouping shape, const T* in
 
 }  // namespace
 
-void GpuNetworkKernels::add_channel_sums(const Tensor& input, const Tensor& total) {
-  const Tensor sums = sum_pairs(gpu_, group(input, 1), input, {}, input);
+void GpuPointwise::add_channel_sums(const Tensor& input, const Tensor& total) {
+  const Tensor sums = gpu_.memory().empty_like(sums_spec(1, input.dim(-1)));
+  sum_pairs(gpu_, group(input, 1), input, {}, input, sums);
   launch(gpu_, add_first_sums_kernel, input.dim(-1), sums.data<double>(), total.data());
 }
 
-Moments GpuNetworkKernels::moments(const Tensor& input, int64_t groups) {
-  const Grouping shape = group(input, groups);
-  const Tensor sums = sum_pairs(gpu_, shape, input, {}, {});
-  Moments result{gpu_.memory().empty({groups, shape.channels}),
-                 gpu_.memory().empty({groups, shape.channels})};
+int64_t GpuNormalisation::moments_workspace(int64_t groups, int64_t channels) {
+  return Workspace::bytes_for(sums_spec(groups, channels));
+}
+
+void GpuNormalisation::moments(const Tensor& input, const Moments& result, Workspace workspace) {
+  const Grouping shape = group(input, result.mean.size() / input.dim(-1));
+  const Tensor sums = workspace.take(sums_spec(shape.groups, shape.channels));
+  sum_pairs(gpu_, shape, input, {}, {}, sums);
   with_type(input.type(), [&]<typename T>() {
     launch(gpu_, moments_kernel<T>, result.mean.size(), shape, input.data<T>(), sums.data<double>(),
            result.mean.data(), result.variance.data());
   });
-  return result;
 }
 
-Tensor GpuNetworkKernels::normalise_gradient(const Tensor& input, const Tensor& output_gradient,
-                                             const Normalisation& normalisation,
-                                             const Tensor& gain_total, const Tensor& offset_total) {
+void GpuNormalisation::normalise_gradient(const Tensor& input, const Tensor& output_gradient,
+                                          const Normalisation& normalisation,
+                                          const Tensor& gain_total, const Tensor& offset_total,
+                                          const Tensor& result) {
   const Tensor& means = normalisation.moments.mean;
   const int64_t statistics = means.size();
   const Grouping shape = group(input, statistics / input.dim(-1));
-  const Tensor sums = sum_pairs(gpu_, shape, input, means, output_gradient);
+  const Tensor sums = gpu_.memory().empty_like(sums_spec(shape.groups, shape.channels));
+  sum_pairs(gpu_, shape, input, means, output_gradient, sums);
 
   const Tensor room = gpu_.memory().empty({3, statistics});
   const GradientTerms terms{room.data(), room.data() + statistics, room.data() + 2 * statistics};
@@ -184,13 +193,11 @@ Tensor GpuNetworkKernels::normalise_gradient(const Tensor& input, const Tensor& 
          normalisation.moments.variance.data(), normalisation.gain.data(), normalisation.epsilon,
          terms, gain_total.data(), offset_total.data());
 
-  Tensor result = gpu_.empty_like(input);
-  with_packs(input.type(), shape.channels, {input, output_gradient, means},
+  with_packs(input.type(), shape.channels, {input, output_gradient, means, result},
              [&]<typename T, int N>() {
                launch(gpu_, input_gradient_kernel<T, N>, input.size() / N, shape, input.data<T>(),
                       output_gradient.data<T>(), means.data(), terms, result.data<T>());
              });
-  return result;
 }
 
 }  // namespace contactnet::cuda

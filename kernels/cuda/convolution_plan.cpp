@@ -99,8 +99,10 @@ class ConvolutionPlans::Plan {
                             most_workspace >> 20));
   }
 
-  void run(Gpu& gpu, const Tensor& input, const Tensor& filter, const Tensor& output) const {
-    const Tensor workspace = gpu.memory().empty({workspace_bytes_}, DType::uint8);
+  int64_t workspace_bytes() const { return workspace_bytes_; }
+
+  void run(Gpu& gpu, const Tensor& input, const Tensor& filter, const Tensor& output,
+           const Tensor& workspace) const {
     Descriptor addresses(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR);
     addresses.set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR,
                   {input.data<void>(), filter.data<void>(), output.data<void>()});
@@ -212,12 +214,18 @@ ConvolutionPlans::~ConvolutionPlans() {
   cudaDeviceSynchronize();
 }
 
-void ConvolutionPlans::run(ConvolutionPass pass, int dilation, const Tensor& input,
-                           const Tensor& filter, const Tensor& output) {
+TensorSpec ConvolutionPlans::workspace(const ConvolutionProblem& problem) {
+  return {{plan_for(problem).workspace_bytes()}, DType::uint8};
+}
+
+void ConvolutionPlans::run(const ConvolutionProblem& problem, const Tensor& input,
+                           const Tensor& filter, const Tensor& output, const Tensor& workspace) {
+  plan_for(problem).run(gpu_, input, filter, output, workspace);
+}
+
+const ConvolutionPlans::Plan& ConvolutionPlans::plan_for(const ConvolutionProblem& problem) {
   // A network needs a few dozen plans for each length, so starting afresh is rare and cheap.
   constexpr size_t most_plans = 512;
-  const ConvolutionProblem problem{pass,          input.type(),   dilation,
-                                   input.shape(), filter.shape(), output.shape()};
   auto entry = plans_.find(problem);
   if (entry == plans_.end()) {
     if (plans_.size() == most_plans) {
@@ -226,7 +234,7 @@ void ConvolutionPlans::run(ConvolutionPass pass, int dilation, const Tensor& inp
     }
     entry = plans_.emplace(problem, std::make_unique<Plan>(gpu_, problem)).first;
   }
-  entry->second->run(gpu_, input, filter, output);
+  return *entry->second;
 }
 
 }  // namespace contactnet::cuda

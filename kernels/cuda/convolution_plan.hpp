@@ -35,12 +35,15 @@ class ConvolutionPlans {
   explicit ConvolutionPlans(Gpu& gpu);
   ~ConvolutionPlans();
 
-  /// The tensors have one type, and the shapes of a ConvolutionProblem.
-  void run(ConvolutionPass pass, int dilation, const Tensor& input, const Tensor& filter,
-           const Tensor& output);
+  TensorSpec workspace(const ConvolutionProblem& problem);
+  /// The tensors have the problem's type and shapes.
+  void run(const ConvolutionProblem& problem, const Tensor& input, const Tensor& filter,
+           const Tensor& output, const Tensor& workspace);
 
  private:
   class Plan;
+
+  const Plan& plan_for(const ConvolutionProblem& problem);
 
   Gpu& gpu_;
   std::map<ConvolutionProblem, std::unique_ptr<Plan>> plans_;

@@ -10,23 +10,16 @@ namespace contactnet::cuda {
 namespace {
 
 template <typename T, int N>
-__global__ void copy_channels_kernel(int64_t packs, int64_t count, const T* source,
-                                     int64_t source_channels, T* target, int64_t target_channels) {
+__global__ void copy_channels_kernel(int64_t packs, int64_t count, int64_t image_pixels,
+                                     int64_t times, const T* source, int64_t source_channels,
+                                     T* target, int64_t target_channels) {
   for (const int64_t pack : thread_items(packs)) {
     const int64_t pixel = pack * N / count;
     const int64_t channel = pack * N - pixel * count;
-    store(load<N>(source + pixel * source_channels + channel),
+    const int64_t source_pixel =
+        times == 1 ? pixel : pixel / image_pixels / times * image_pixels + pixel % image_pixels;
+    store(load<N>(source + source_pixel * source_channels + channel),
           target + pixel * target_channels + channel);
-  }
-}
-
-template <typename T, int N>
-__global__ void repeat_kernel(int64_t packs, int64_t image_size, int64_t times, const T* input,
-                              T* output) {
-  for (const int64_t pack : thread_items(packs)) {
-    const int64_t index = pack * N;
-    store(load<N>(input + index / image_size / times * image_size + index % image_size),
-          output + index);
   }
 }
 
@@ -79,65 +72,46 @@ __global__ void add_packed_filter_kernel(int64_t count, ConvolutionShape shape,
   }
 }
 
-Shape with_images(const Tensor& tensor, int64_t images) {
-  Shape shape = tensor.shape();
-  shape[0] = images;
-  return shape;
-}
-
 }  // namespace
 
-void GpuNetworkKernels::copy_channels(const Tensor& source, int64_t source_first,
-                                      const Tensor& target, int64_t target_first, int64_t count) {
-  const int64_t pixels = source.size() / source.dim(-1);
+void GpuLayout::copy_channels(const Tensor& source, int64_t source_first, const Tensor& target,
+                              int64_t target_first, int64_t count) {
+  const int64_t pixels = target.size() / target.dim(-1);
   const int64_t run = std::gcd(std::gcd(count, std::gcd(source_first, target_first)),
                                std::gcd(source.dim(-1), target.dim(-1)));
   with_packs(source.type(), run, {source, target}, [&]<typename T, int N>() {
-    launch(gpu_, copy_channels_kernel<T, N>, pixels * count / N, count,
-           source.data<T>() + source_first, source.dim(-1), target.data<T>() + target_first,
-           target.dim(-1));
+    launch(gpu_, copy_channels_kernel<T, N>, pixels * count / N, count, pixels / target.dim(0),
+           target.dim(0) / source.dim(0), source.data<T>() + source_first, source.dim(-1),
+           target.data<T>() + target_first, target.dim(-1));
   });
 }
 
-Tensor GpuNetworkKernels::repeat(const Tensor& input, int64_t times) {
+void GpuLayout::sum_repeats(const Tensor& input, const Tensor& output) {
+  const int64_t times = input.dim(0) / output.dim(0);
   const int64_t image_size = input.size() / input.dim(0);
-  Tensor output = gpu_.memory().empty(with_images(input, input.dim(0) * times), input.type());
-  with_packs(input.type(), image_size, {input}, [&]<typename T, int N>() {
-    launch(gpu_, repeat_kernel<T, N>, output.size() / N, image_size, times, input.data<T>(),
-           output.data<T>());
-  });
-  return output;
-}
-
-Tensor GpuNetworkKernels::sum_repeats(const Tensor& input, int64_t times) {
-  const int64_t image_size = input.size() / input.dim(0);
-  Tensor output = gpu_.memory().empty(with_images(input, input.dim(0) / times), input.type());
-  with_packs(input.type(), image_size, {input}, [&]<typename T, int N>() {
+  with_packs(input.type(), image_size, {input, output}, [&]<typename T, int N>() {
     launch(gpu_, sum_repeats_kernel<T, N>, output.size() / N, image_size, times, input.data<T>(),
            output.data<T>());
   });
-  return output;
 }
 
-Tensor GpuNetworkKernels::transpose(const Tensor& input) {
-  Tensor output = gpu_.memory().empty({input.dim(0), input.dim(2), input.dim(1)}, input.type());
+void GpuLayout::transpose(const Tensor& input, const Tensor& output) {
   with_type(input.type(), [&]<typename T>() {
     launch(gpu_, transpose_kernel<T>, input.size(), input.dim(1), input.dim(2), input.data<T>(),
            output.data<T>());
   });
-  return output;
 }
 
-void GpuNetworkKernels::pack_filter(const ConvolutionShape& shape, const Tensor& weights,
-                                    FilterUse use, const Tensor& packed) {
+void GpuConvolution::pack_filter(const ConvolutionShape& shape, const Tensor& weights,
+                                 FilterUse use, const Tensor& packed) {
   with_type(packed.type(), [&]<typename T>() {
     launch(gpu_, pack_filter_kernel<T>, packed.size(), shape, use, packed.dim(3), weights.data(),
            packed.data<T>());
   });
 }
 
-void GpuNetworkKernels::add_packed_filter(const ConvolutionShape& shape, const Tensor& packed,
-                                          const Tensor& total) {
+void GpuConvolution::add_packed_filter(const ConvolutionShape& shape, const Tensor& packed,
+                                       const Tensor& total) {
   with_type(packed.type(), [&]<typename T>() {
     launch(gpu_, add_packed_filter_kernel<T>, total.size(), shape, packed.dim(3), packed.data<T>(),
            total.data());

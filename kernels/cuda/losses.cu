@@ -74,30 +74,26 @@ __global__ void loss_kernel(int64_t pixels, int64_t channels, Loss loss, const f
 
 }  // namespace
 
-Tensor GpuNetworkKernels::softmax(const Tensor& input) {
-  Tensor output = gpu_.empty_like(input);
+void GpuNormalisation::softmax(const Tensor& input, const Tensor& output) {
   with_type(input.type(), [&]<typename T>() {
     launch(gpu_, softmax_kernel<T>, input.size() / input.dim(-1), input.dim(-1), input.data<T>(),
            output.data<T>());
   });
-  return output;
 }
 
-Tensor GpuNetworkKernels::softmax_gradient(const Tensor& output, const Tensor& output_gradient) {
-  Tensor result = gpu_.empty_like(output);
+void GpuNormalisation::softmax_gradient(const Tensor& output, const Tensor& output_gradient,
+                                        const Tensor& result) {
   with_type(output.type(), [&]<typename T>() {
     launch(gpu_, softmax_gradient_kernel<T>, output.size() / output.dim(-1), output.dim(-1),
            output.data<T>(), output_gradient.data<T>(), result.data<T>());
   });
-  return result;
 }
 
-Tensor GpuNetworkKernels::add_loss(Loss loss, const Tensor& logits, const Tensor& targets,
-                                   const Tensor& weights, const Tensor& total) {
-  Tensor gradient = gpu_.memory().zeros(logits.shape());
+void GpuTraining::add_loss(Loss loss, const Tensor& logits, const Tensor& targets,
+                           const Tensor& weights, const Tensor& total, const Tensor& gradient) {
+  gpu_.memory().clear(gradient);
   launch(gpu_, loss_kernel, weights.size(), logits.dim(-1), loss, logits.data(), targets.data(),
          weights.data(), gradient.data(), total.data());
-  return gradient;
 }
 
 }  // namespace contactnet::cuda

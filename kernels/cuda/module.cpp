@@ -12,21 +12,31 @@ namespace {
 
 class GpuBackend final : public Backend {
  public:
-  explicit GpuBackend(int ordinal) : gpu_(ordinal), network_(gpu_), alignment_(gpu_) {
+  explicit GpuBackend(int ordinal) : gpu_(ordinal), alignment_(gpu_) {
     // A build with no code for this card fails here, while the CPU can still be chosen.
-    network_.sum_of_squares(gpu_.memory().zeros({1}));
+    training_.sum_of_squares(gpu_.memory().zeros({1}));
   }
 
   std::string name() const override { return fmt::format("cuda:{}", gpu_.ordinal()); }
   Memory& memory() override { return gpu_.memory(); }
-  NetworkKernels& network() override { return network_; }
+  ConvolutionKernels& convolution() override { return convolution_; }
+  LayoutKernels& layout() override { return layout_; }
+  NormalisationKernels& normalisation() override { return normalisation_; }
+  PointwiseKernels& pointwise() override { return pointwise_; }
+  ProductKernels& product() override { return product_; }
+  TrainingKernels& training() override { return training_; }
   AlignmentKernels& alignment() override { return alignment_; }
   void synchronise() override { gpu_.synchronise(); }
   std::unique_ptr<DeviceLinks> make_links() override { return make_nccl_links(gpu_); }
 
  private:
   Gpu gpu_;
-  GpuNetworkKernels network_;
+  GpuConvolution convolution_{gpu_};
+  GpuLayout layout_{gpu_};
+  GpuNormalisation normalisation_{gpu_};
+  GpuPointwise pointwise_{gpu_};
+  GpuProduct product_{gpu_};
+  GpuTraining training_{gpu_};
   GpuAlignmentKernels alignment_;
 };
 

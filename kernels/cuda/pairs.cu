@@ -71,36 +71,28 @@ __global__ void symmetrise_kernel(int64_t packs, PairLayout layout, const T* inp
 
 }  // namespace
 
-Tensor GpuNetworkKernels::outer_sum(const Tensor& input) {
+void GpuLayout::outer_sum(const Tensor& input, const Tensor& output) {
   const PairLayout layout{input.dim(2), input.dim(3) / 2};
-  Tensor output = gpu_.memory().empty({input.dim(0), layout.length, layout.length, layout.channels},
-                                      input.type());
-  with_packs(input.type(), layout.channels, {input}, [&]<typename T, int N>() {
+  with_packs(input.type(), layout.channels, {input, output}, [&]<typename T, int N>() {
     launch(gpu_, outer_sum_kernel<T, N>, output.size() / N, layout, input.data<T>(),
            output.data<T>());
   });
-  return output;
 }
 
-Tensor GpuNetworkKernels::outer_sum_gradient(const Tensor& output_gradient) {
+void GpuLayout::outer_sum_gradient(const Tensor& output_gradient, const Tensor& result) {
   const PairLayout layout{output_gradient.dim(2), output_gradient.dim(3)};
-  Tensor result = gpu_.memory().empty(
-      {output_gradient.dim(0), 1, layout.length, 2 * layout.channels}, output_gradient.type());
   with_type(result.type(), [&]<typename T>() {
     launch(gpu_, outer_sum_gradient_kernel<T>, result.size(), layout, output_gradient.data<T>(),
            result.data<T>());
   });
-  return result;
 }
 
-Tensor GpuNetworkKernels::symmetrise(const Tensor& input) {
+void GpuLayout::symmetrise(const Tensor& input, const Tensor& output) {
   const PairLayout layout{input.dim(2), input.dim(3)};
-  Tensor output = gpu_.empty_like(input);
-  with_packs(input.type(), layout.channels, {input}, [&]<typename T, int N>() {
+  with_packs(input.type(), layout.channels, {input, output}, [&]<typename T, int N>() {
     launch(gpu_, symmetrise_kernel<T, N>, input.size() / N, layout, input.data<T>(),
            output.data<T>());
   });
-  return output;
 }
 
 }  // namespace contactnet::cuda

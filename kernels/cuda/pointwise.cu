@@ -78,10 +78,10 @@ __global__ void convert_kernel(int64_t packs, const Source* input, Target* outpu
 }
 
 template <typename T, int N>
-__global__ void activation_gradient_kernel(int64_t packs, Activation activation, const T* output,
+__global__ void activation_gradient_kernel(int64_t packs, Activation activation, const T* at,
                                            const T* output_gradient, T* result) {
   for (const int64_t pack : thread_items(packs)) {
-    const auto y = load<N>(output + pack * N);
+    const auto y = load<N>(at + pack * N);
     auto gradient = load<N>(output_gradient + pack * N);
 #pragma unroll
     for (int lane = 0; lane < N; ++lane) gradient[lane] *= activation_slope(activation, y[lane]);
@@ -91,9 +91,8 @@ __global__ void activation_gradient_kernel(int64_t packs, Activation activation,
 
 }  // namespace
 
-void GpuNetworkKernels::finish(const Tensor& input, const Normalisation& normalisation,
-                               const Epilogue& epilogue, const ConvolutionShape& source,
-                               const Tensor& output) {
+void finish(Gpu& gpu, const Tensor& input, const Normalisation& normalisation,
+            const Epilogue& epilogue, const ConvolutionShape& source, const Tensor& output) {
   const int64_t channels = output.dim(-1);
   const Moments& moments = normalisation.moments;
   const bool bordered = epilogue.bias.size() > channels;
@@ -116,45 +115,38 @@ void GpuNetworkKernels::finish(const Tensor& input, const Normalisation& normali
         .scale = epilogue.scale.data(),
         .shift = epilogue.shift.data(),
     };
-    launch(gpu_, finish_kernel<T, N>, output.size() / N, input.data<T>(), finish, output.data<T>());
+    launch(gpu, finish_kernel<T, N>, output.size() / N, input.data<T>(), finish, output.data<T>());
   };
   with_packs(input.type(), channels,
-             {input, moments.mean, moments.variance, normalisation.gain, epilogue.bias,
+             {input, output, moments.mean, moments.variance, normalisation.gain, epilogue.bias,
               epilogue.shortcut, epilogue.scale, epilogue.shift},
              body);
 }
 
-Tensor GpuNetworkKernels::apply(const Tensor& input, const Epilogue& epilogue) {
-  return normalise(input, {}, epilogue);
+void GpuPointwise::apply(const Tensor& input, const Epilogue& epilogue, const Tensor& output) {
+  finish(gpu_, input, {}, epilogue, {}, output);
 }
 
-Tensor GpuNetworkKernels::normalise(const Tensor& input, const Normalisation& normalisation,
-                                    const Epilogue& epilogue) {
-  Tensor output = gpu_.empty_like(input);
-  finish(input, normalisation, epilogue, {}, output);
-  return output;
+void GpuNormalisation::normalise(const Tensor& input, const Normalisation& normalisation,
+                                 const Epilogue& epilogue, const Tensor& output) {
+  finish(gpu_, input, normalisation, epilogue, {}, output);
 }
 
-Tensor GpuNetworkKernels::convert(const Tensor& input, DType type) {
-  if (input.type() == type) return input;
-  Tensor output = gpu_.memory().empty(input.shape(), type);
-  with_packs(input.type(), input.size(), {input}, [&]<typename Source, int N>() {
-    with_type(type, [&]<typename Target>() {
+void GpuPointwise::convert(const Tensor& input, const Tensor& output) {
+  with_packs(input.type(), input.size(), {input, output}, [&]<typename Source, int N>() {
+    with_type(output.type(), [&]<typename Target>() {
       launch(gpu_, convert_kernel<Source, Target, N>, input.size() / N, input.data<Source>(),
              output.data<Target>());
     });
   });
-  return output;
 }
 
-Tensor GpuNetworkKernels::activation_gradient(Activation activation, const Tensor& output,
-                                              const Tensor& output_gradient) {
-  Tensor result = gpu_.empty_like(output);
-  with_packs(output.type(), output.size(), {output, output_gradient}, [&]<typename T, int N>() {
-    launch(gpu_, activation_gradient_kernel<T, N>, output.size() / N, activation, output.data<T>(),
+void GpuPointwise::activation_gradient(Activation activation, const Tensor& at,
+                                       const Tensor& output_gradient, const Tensor& result) {
+  with_packs(at.type(), at.size(), {at, output_gradient, result}, [&]<typename T, int N>() {
+    launch(gpu_, activation_gradient_kernel<T, N>, at.size() / N, activation, at.data<T>(),
            output_gradient.data<T>(), result.data<T>());
   });
-  return result;
 }
 
 }  // namespace contactnet::cuda

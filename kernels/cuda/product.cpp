@@ -10,35 +10,36 @@ cudaDataType cuda_type(DType type) {
   return type == DType::float16 ? CUDA_R_16F : CUDA_R_16BF;
 }
 
-int64_t matrix_size(const Tensor& matrices) {
-  return matrices.dim(-2) * matrices.dim(-1);
+cublasOperation_t operation(const Matrices& matrices) {
+  return matrices.is_row_major() ? CUBLAS_OP_N : CUBLAS_OP_T;
+}
+
+std::byte* start(const Matrices& matrices) {
+  return matrices.tensor.data<std::byte>() + matrices.offset * size_of(matrices.tensor.type());
 }
 
 }  // namespace
 
-void multiply_into(Gpu& gpu, const Tensor& left, const Tensor& right, const Tensor& result,
-                   const ProductOptions& options) {
-  const auto operation = [&](Transpose side) {
-    return options.transpose == side ? CUBLAS_OP_T : CUBLAS_OP_N;
-  };
-  const int64_t inner = left.dim(options.transpose == Transpose::left ? -2 : -1);
-  const cudaDataType type = cuda_type(result.type());
+void GpuProduct::multiply(const Matrices& left, const Matrices& right, const Matrices& result,
+                          ProductFactors factors) {
+  const cudaDataType type = cuda_type(result.tensor.type());
   // cuBLAS is column-major and so sees each matrix transposed: it makes result' = right' left'.
   check(cublasGemmStridedBatchedEx_64(
-            gpu.cublas(), operation(Transpose::right), operation(Transpose::left), result.dim(-1),
-            result.dim(-2), inner, &options.factor, right.data<void>(), type, right.dim(-1),
-            matrix_size(right), left.data<void>(), type, left.dim(-1), matrix_size(left),
-            &options.kept, result.data<void>(), type, result.dim(-1), matrix_size(result),
-            result.size() / matrix_size(result), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+            gpu_.cublas(), operation(right), operation(left), result.columns, result.rows,
+            left.columns, &factors.product, start(right), type, right.line_stride(),
+            right.batch_stride, start(left), type, left.line_stride(), left.batch_stride,
+            &factors.kept, start(result), type, result.line_stride(), result.batch_stride,
+            result.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
         "multiply matrices");
 }
 
-Tensor GpuNetworkKernels::multiply(const Tensor& left, const Tensor& right, Transpose transpose) {
-  Tensor result = gpu_.memory().empty({left.dim(0), left.dim(transpose == Transpose::left ? 2 : 1),
-                                       right.dim(transpose == Transpose::right ? 1 : 2)},
-                                      left.type());
-  multiply_into(gpu_, left, right, result, {.transpose = transpose});
-  return result;
+void multiply_into(Gpu& gpu, const Tensor& left, const Tensor& right, const Tensor& result,
+                   const ProductOptions& options) {
+  const auto operand = [&](const Tensor& tensor, Transpose side) {
+    return options.transpose == side ? Matrices::of(tensor).transposed() : Matrices::of(tensor);
+  };
+  GpuProduct(gpu).multiply(operand(left, Transpose::left), operand(right, Transpose::right),
+                           Matrices::of(result), {options.factor, options.kept});
 }
 
 }  // namespace contactnet::cuda

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <contactnet/kernels/cuda/gpu.hpp>
-#include <contactnet/kernels/network.hpp>
+#include <contactnet/kernels/operations.hpp>
 
 namespace contactnet::cuda {
 

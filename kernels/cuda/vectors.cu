@@ -79,17 +79,17 @@ void add_to_diagonal(Gpu& gpu, float value, const Tensor& square_matrix) {
   launch(gpu, add_to_diagonal_kernel, square_matrix.dim(0), value, square_matrix.data());
 }
 
-void GpuNetworkKernels::blend(float source_factor, const Tensor& source, float target_factor,
-                              const Tensor& target) {
+void GpuTraining::blend(float source_factor, const Tensor& source, float target_factor,
+                        const Tensor& target) {
   combine(gpu_, std::array{source_factor, target_factor}, std::array{source, target}, target);
 }
 
-double GpuNetworkKernels::sum_of_squares(const Tensor& input) {
+double GpuTraining::sum_of_squares(const Tensor& input) {
   return dot_products(gpu_, input, {&input, 1})[0];
 }
 
-void GpuNetworkKernels::adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights,
-                             const Tensor& mean, const Tensor& square) {
+void GpuTraining::adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights,
+                       const Tensor& mean, const Tensor& square) {
   launch(gpu_, adam_kernel, weights.size(), step, gradient.data(), weights.data(), mean.data(),
          square.data());
 }

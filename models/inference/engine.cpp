@@ -35,7 +35,7 @@ Engine::Engine(Model model, ModelKind kind, const ContextOptions& options)
     : model_(std::move(model)),
       context_(options),
       outputs_(outputs_of(model_, kind)),
-      type_(context_.device() == Device::cuda ? DType::float16 : DType::float32),
+      type_(context_.compute_type(Mode::inference)),
       plan_(context_, model_.network, outputs_, type_) {}
 
 std::string Engine::fingerprint() const {
@@ -52,10 +52,10 @@ std::string Engine::fingerprint() const {
 
 int64_t Engine::require_room(int64_t length, int64_t feature_bytes, int64_t held_bytes) const {
   // The precision matrix is the one large input, and is briefly held twice.
-  const int64_t input =
-      reads_precision(model_.network) ? precision_channels * size_of(DType::float32) : 0;
-  const int64_t per_pair = input + std::max(input, plan_.peak_channels() * size_of(type_));
-  const int64_t in_use = std::max(feature_bytes, per_pair * length * length);
+  const int64_t input = reads_precision(model_.network)
+                            ? length * length * precision_channels * size_of(DType::float32)
+                            : 0;
+  const int64_t in_use = std::max(feature_bytes, input + std::max(input, plan_.peak_bytes(length)));
   // Memory keeps some freed blocks besides.
   const int64_t needed = in_use + std::min(in_use / 2, int64_t{48} << 20);
   require_memory(context_, length, needed, held_bytes);

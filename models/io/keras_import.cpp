@@ -9,6 +9,7 @@
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/alignment.hpp>
 #include <contactnet/data/formats/json.hpp>
+#include <contactnet/layers/channels.hpp>
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pointwise.hpp>
@@ -172,7 +173,7 @@ class Importer {
       throw InputError(fmt::format("its shape is {}; an rrQNet's inputs end in 441 and 1 channels",
                                    shape.dump()));
     }
-    return graph_.add_input(channels == 1 ? "candidate" : "precision", channels);
+    return graph_.add_input(channels == 1 ? "candidate" : "precision", {Domain::pairs, channels});
   }
 
   NodeId add_layer(const std::string& name, const std::string& kind, const json& layer) {

@@ -4,6 +4,7 @@
 
 #include <contactnet/core/archive.hpp>
 #include <contactnet/layers/graph.hpp>
+#include <contactnet/layers/registry.hpp>
 
 namespace contactnet {
 
@@ -12,7 +13,8 @@ namespace contactnet {
 void store_graph(const Graph& graph, const std::string& name, ArchiveContents& contents);
 
 /// Throws InputError, without the file's name.
-Graph stored_graph(const ArchiveContents& contents, const std::string& name);
+Graph stored_graph(const ArchiveContents& contents, const std::string& name,
+                   const LayerRegistry& layers = {});
 
 /// Throws InputError if one of the node's weights is infinite or NaN.
 void require_finite_weights(const Node& node);

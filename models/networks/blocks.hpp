@@ -12,8 +12,6 @@
 
 namespace contactnet {
 
-enum class Domain { residues, pairs };
-
 /// A run of residual blocks.
 struct StackSettings {
   int blocks = 0;

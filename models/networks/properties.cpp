@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/plan.hpp>
-#include <contactnet/layers/pointwise.hpp>
 
 namespace contactnet {
 namespace {
@@ -20,7 +20,8 @@ constexpr int64_t profile_channels = neff_channel + 1;
 Graph build_property_network(const StackSettings& settings) {
   Graph graph;
   const NodeId features = add_sequence_module(
-      graph, "sequence", graph.add_input("profile", profile_channels), settings);
+      graph, "sequence", graph.add_input("profile", {Domain::residues, profile_channels}),
+      settings);
   for (const std::string name : {"secondary_structure", "accessibility"}) {
     const NodeId logits = graph.add(name + "_logits", Convolution({.outputs = 3}), {features});
     graph.mark_output(name + "_logits", logits);

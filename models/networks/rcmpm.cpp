@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <contactnet/layers/channels.hpp>
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
 #include <contactnet/models/inputs/pair_inputs.hpp>

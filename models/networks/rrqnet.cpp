@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include <contactnet/layers/channels.hpp>
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
 
@@ -28,7 +29,7 @@ NodeId add_paper_module(Graph& graph, const std::string& name, NodeId input,
         add_unit(graph, prefix + ".mix", {input}, {.outputs = stack.width}, NormScope::batch);
     const NodeId first = graph.add(prefix + ".first", Convolution(wide), {mixed});
     const NodeId normalised = graph.add(prefix + ".first.norm", Norm(), {first});
-    const NodeId shortcut = graph.nodes()[input].channels == stack.width ? input : mixed;
+    const NodeId shortcut = graph.nodes()[input].type.channels == stack.width ? input : mixed;
     wide.initial_gain = 1 / std::sqrt(static_cast<float>(stack.blocks));
     input = graph.add(prefix + ".second", Convolution(wide), {normalised, shortcut});
   }
@@ -42,7 +43,7 @@ void mark_confidence(Graph& graph, NodeId logits) {
 
 Graph build_paper(const RrqnetSettings& settings) {
   Graph graph;
-  NodeId x = graph.add_input("precision", precision_channels);
+  NodeId x = graph.add_input("precision", {Domain::pairs, precision_channels});
   x = add_unit(graph, "in_gate_1", {x}, {.outputs = settings.width, .activation = Activation::elu},
                NormScope::batch);
   x = add_paper_module(graph, "evolutionary", x, stack_of(settings, settings.evolutionary_blocks));
@@ -87,9 +88,9 @@ Graph build_compact(const RrqnetSettings& settings) {
 
 Graph build_shallow(const RrqnetSettings& settings) {
   Graph graph;
-  NodeId x = graph.add(
-      "joined", Concatenate(),
-      {graph.add_input("precision", precision_channels), graph.add_input("candidate", 1)});
+  NodeId x = graph.add("joined", Concatenate(),
+                       {graph.add_input("precision", {Domain::pairs, precision_channels}),
+                        graph.add_input("candidate", 1)});
   x = graph.add("hidden", Convolution({.outputs = settings.width, .activation = Activation::relu}),
                 {x});
   mark_confidence(graph, graph.add("out_gate", Convolution({.outputs = 1}), {x}));

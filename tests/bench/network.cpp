@@ -59,8 +59,7 @@ NamedTensors device_inputs(const Context& context, const Graph& graph, const Opt
 /// Maps go through one at a time after the shared part, as the Scorer sends them.
 json infer(const Options& options, const Graph& graph, const std::string& output) {
   const Context context(options.common.context());
-  const Plan plan(context, graph, {output},
-                  context.device() == Device::cuda ? DType::float16 : DType::float32);
+  const Plan plan(context, graph, {output}, context.compute_type(Mode::inference));
   NamedTensors inputs = device_inputs(context, graph, options);
   const Tensor candidates = inputs["candidate"];
   inputs.erase("candidate");
@@ -78,14 +77,13 @@ json infer(const Options& options, const Graph& graph, const std::string& output
 json train(const Options& options, const Graph& graph, Loss loss, OptimiserKind kind) {
   const Context context(options.common.context());
   Memory& memory = context.memory();
-  Network network(context, graph,
-                  context.device() == Device::cuda ? DType::bfloat16 : DType::float32);
+  Network network(context, graph, context.compute_type(Mode::training));
   Optimiser optimiser(context, network, {.kind = kind});
   const NamedTensors inputs = device_inputs(context, graph, options);
   const auto [length, targets, maps] = options.size;
   Shape shape{targets * maps, length, length};
   const Tensor weights = memory.to_device(Tensor::filled(shape, 1.0F / element_count(shape)));
-  shape.push_back(graph.nodes()[graph.output("logits")].channels);
+  shape.push_back(graph.nodes()[graph.output("logits")].type.channels);
   const Tensor labels = memory.to_device(Tensor::filled(shape, 0.5F));
   const Tensor total = memory.zeros({1});
   const std::vector<std::string> outputs{"logits"};

@@ -30,9 +30,9 @@ Tensor convolve(const Context& context, const Tensor& input, const Tensor& weigh
                 const Epilogue& epilogue = {}) {
   const ConvolutionShape shape{static_cast<int>(weights.dim(0)), static_cast<int>(weights.dim(1)),
                                1, weights.dim(2), weights.dim(3)};
-  const auto filter = context.network().prepare_filter(shape, context.memory().to_device(weights),
-                                                       FilterUse::forward, input.type());
-  return download(context, context.network().convolve(input, *filter, epilogue));
+  const auto filter = context.kernels().convolution().prepare_filter(
+      shape, context.memory().to_device(weights), FilterUse::forward, input.type());
+  return download(context, context.network().convolve(input, filter, epilogue));
 }
 
 /// A copy that starts one element past a block's start.
@@ -98,8 +98,8 @@ TEST_CASE("views that start off a vector's boundary give the same results", "[de
                     convolve(gpu, moved, misaligned(gpu, weights),
                              {.bias = misaligned(gpu, bias), .shortcut = moved}),
                     convolve(gpu, input, weights, {.bias = bias, .shortcut = input})) < 1e-6);
-  CHECK(worst_error(gpu, gpu.network().moments(moved, 2).variance,
-                    gpu.network().moments(input, 2).variance) < 1e-5);
+  CHECK(worst_error(gpu, moments_of(gpu, moved, 2).variance, moments_of(gpu, input, 2).variance) <
+        1e-5);
   CHECK(worst_error(gpu, download(gpu, gpu.network().symmetrise(moved)),
                     download(gpu, gpu.network().symmetrise(input))) == 0);
 }

@@ -60,7 +60,7 @@ Training train(const Context& context, const Graph& graph, const NamedTensors& i
   Optimiser optimiser(context, network, {.learning_rate = 3e-3F});
   const Tensor& map = inputs.at(graph.has_input("candidate") ? "candidate" : "rough");
   const Tensor weights = memory.to_device(Tensor::filled(map.shape(), 1.0F / map.size()));
-  const int64_t classes = graph.nodes()[graph.output("logits")].channels;
+  const int64_t classes = graph.nodes()[graph.output("logits")].type.channels;
   const Tensor labels = Tensor::zeros({map.size(), classes});
   for (int64_t k = 0; k < labels.size(); ++k) labels.data()[k] = map.data()[k / classes] > 0;
 

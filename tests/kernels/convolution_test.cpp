@@ -70,12 +70,12 @@ void check_case(const Context& context, const Case& size, Random& random) {
   const Tensor weights = random_tensor(shape.weights(), random, 0.1F);
   const Reference expected = naive_convolution(size, input, weights, gradient);
 
-  NetworkKernels& kernels = context.network();
+  ConvolutionKernels& kernels = context.kernels().convolution();
   Memory& memory = context.memory();
   const auto convolve = [&](const Tensor& images, FilterUse use) {
     const auto filter =
         kernels.prepare_filter(shape, memory.to_device(weights), use, DType::float32);
-    return kernels.convolve(memory.to_device(images), *filter, {});
+    return context.network().convolve(memory.to_device(images), filter, {});
   };
   CHECK(worst_error(context, convolve(input, FilterUse::forward),
                     rounded(gradient.shape(), expected.output)) < tolerance);
@@ -86,7 +86,7 @@ void check_case(const Context& context, const Case& size, Random& random) {
   for (int half = 0; half < 2; ++half) {
     kernels.add_filter_gradient(shape, memory.to_device(input), memory.to_device(gradient), total);
   }
-  kernels.blend(0, total, 0.5F, total);
+  context.network().blend(0, total, 0.5F, total);
   CHECK(worst_error(context, total, rounded(shape.weights(), expected.weight_gradient)) <
         tolerance);
 }

@@ -15,7 +15,7 @@ using test::random_tensor;
 using test::worst_error;
 
 constexpr auto activations = {Activation::identity, Activation::relu, Activation::elu,
-                              Activation::sigmoid};
+                              Activation::sigmoid, Activation::gelu};
 
 template <typename Value>
 Tensor tabulate(const Shape& shape, Value value) {
@@ -92,7 +92,7 @@ TEST_CASE("moments are exact for each group, even far from zero", "[device]") {
       return average(index,
                      [centre = mean(index)](double value) { return std::pow(value - centre, 2); });
     };
-    const Moments moments = context.network().moments(context.memory().to_device(x), groups);
+    const Moments moments = test::moments_of(context, context.memory().to_device(x), groups);
     CHECK(worst_error(context, moments.mean, tabulate({groups, channels}, mean)) < 1e-6);
     CHECK(worst_error(context, moments.variance, tabulate({groups, channels}, variance)) < 1e-4);
   }
@@ -100,12 +100,15 @@ TEST_CASE("moments are exact for each group, even far from zero", "[device]") {
 
 TEST_CASE("pair kernels put each value in its place", "[device]") {
   const Context context = test::each_device();
-  NetworkKernels& kernels = context.network();
-  const Tensor pairs = kernels.outer_sum(listed(context, {1, 1, 2, 2}, {1, 10, 2, 40}));
+  const Operations kernels = context.network();
+  const Tensor pairs = context.memory().empty({1, 2, 2, 1});
+  context.kernels().layout().outer_sum(listed(context, {1, 1, 2, 2}, {1, 10, 2, 40}), pairs);
   CHECK(worst_error(context, pairs, listed(context, {1, 2, 2, 1}, {11, 41, 12, 42})) == 0);
   CHECK(worst_error(context, kernels.symmetrise(pairs),
                     listed(context, {1, 2, 2, 1}, {11, 26.5, 26.5, 42})) == 0);
-  const Tensor repeated = kernels.repeat(listed(context, {2, 1, 1, 1}, {3, 4}), 2);
+  const Tensor repeated = context.memory().empty({4, 1, 1, 1});
+  context.kernels().layout().copy_channels(listed(context, {2, 1, 1, 1}, {3, 4}), 0, repeated, 0,
+                                           1);
   CHECK(worst_error(context, repeated, listed(context, {4, 1, 1, 1}, {3, 3, 4, 4})) == 0);
   const Tensor product =
       kernels.multiply(listed(context, {1, 1, 2}, {1, 2}),
@@ -144,8 +147,9 @@ TEST_CASE("softmax is right at any width and offset, and hides no NaN", "[device
         expected.data()[row * width + k] = static_cast<float>(std::exp(double{own[k]}) / sum);
     }
     const auto softmax = [&] {
-      return context.memory().to_host(
-          context.network().softmax(context.memory().to_device(logits)));
+      const Tensor shares = context.memory().clone(logits);
+      context.kernels().normalisation().softmax(shares, shares);
+      return context.memory().to_host(shares);
     };
     CHECK(worst_error(context, softmax(), expected) < 1e-5);
     logits.data()[width - 1] = std::numeric_limits<float>::quiet_NaN();

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <contactnet/layers/channels.hpp>
 #include <contactnet/layers/network.hpp>
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
@@ -78,8 +79,8 @@ void check_layer(const Context& context, const ConcreteLayer& layer,
 TEST_CASE("every layer's gradients match finite differences", "[device]") {
   const Context context = test::each_device();
   const Shape pairs = {2, 5, 5, 3};
-  for (const Activation activation :
-       {Activation::identity, Activation::relu, Activation::elu, Activation::sigmoid}) {
+  for (const Activation activation : {Activation::identity, Activation::relu, Activation::elu,
+                                      Activation::sigmoid, Activation::gelu}) {
     check_layer(context, Activate(activation), {pairs});
     check_layer(context, Convolution({3, 3, 3, 2, activation}), {{2, 5, 5, 2}, pairs});
     check_layer(context, Norm({.activation = activation}), {pairs, pairs});
@@ -93,6 +94,7 @@ TEST_CASE("every layer's gradients match finite differences", "[device]") {
   check_layer(context, Softmax(), {pairs});
   check_layer(context, OuterSum(), {{2, 1, 5, 6}});
   check_layer(context, Symmetrise(), {pairs});
+  check_layer(context, Gather(), {pairs, {2, 5, 5, 1}});
   check_layer(context, Triangle(), {pairs, pairs});
   check_layer(context, Propagate(), {{2, 1, 5, 3}, {2, 5, 5, 1}});
 }

@@ -2,10 +2,40 @@
 #include <cmath>
 
 #include <contactnet/layers/pairs.hpp>
+#include <contactnet/layers/plan.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/tensors.hpp"
 
 namespace contactnet {
+namespace {
+
+template <typename Concrete>
+Tensor result_of(const Context& context, Concrete layer, const Tensor& first,
+                 const Tensor& second) {
+  Graph graph;
+  graph.mark_output("result", graph.add("layer", layer,
+                                        {graph.add_input("first", first.dim(3)),
+                                         graph.add_input("second", second.dim(3))}));
+  return Plan(context, graph, {"result"}).run({{"first", first}, {"second", second}}).at("result");
+}
+
+}  // namespace
+
+TEST_CASE("gathering sums each row of pairs by its weights", "[device]") {
+  const Context context = test::each_device();
+  Random random{5};
+  for (const auto& [length, channels] : {std::pair{1, 1}, {1, 3}, {5, 1}, {17, 19}}) {
+    const Tensor pairs = test::random_tensor({2, length, length, channels}, random);
+    const Tensor weights = test::random_tensor({2, length, length, 1}, random);
+    const Tensor expected = Tensor::zeros({2, 1, length, channels});
+    for (int64_t at = 0; at < pairs.size(); ++at) {
+      expected.data()[at / channels / length * channels + at % channels] +=
+          weights.data()[at / channels] * pairs.data()[at];
+    }
+    CHECK(test::worst_error(context, result_of(context, Gather(), pairs, weights), expected) <
+          1e-5);
+  }
+}
 
 TEST_CASE("a triangle averages over the third residue, as each channel chooses", "[device]") {
   const Context context = test::each_device();
@@ -29,10 +59,8 @@ TEST_CASE("a triangle averages over the third residue, as each channel chooses",
       }
       expected.data()[at] = static_cast<float>(sum / total);
     }
-    Memory& memory = context.memory();
-    LayerCall call{.context = context,
-                   .inputs = {memory.to_device(choice), memory.to_device(values)}};
-    CHECK(test::worst_error(context, Triangle().forward(call), expected) < 1e-5);
+    CHECK(test::worst_error(context, result_of(context, Triangle(), choice, values), expected) <
+          1e-5);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <contactnet/layers/network.hpp>
 #include <contactnet/layers/plan.hpp>
 #include <contactnet/layers/pointwise.hpp>
+#include <contactnet/layers/registry.hpp>
 #include <contactnet/models/networks/rrqnet.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/tensors.hpp"
@@ -121,7 +122,7 @@ TEST_CASE("wrong inputs and wiring are refused by name") {
   CHECK_THROWS_WITH(graph.add("sum", Add(), {0, 1}), ContainsSubstring("'sum'"));
   CHECK_THROWS_WITH(graph.add("joined", Softmax(), {0}), ContainsSubstring("taken"));
   CHECK_THROWS_AS(Convolution({.outputs = 1, .width = 4}), InputError);
-  CHECK_THROWS_AS(make_layer("pooling", {}), InputError);
+  CHECK_THROWS_AS(LayerRegistry().make("pooling", {}), InputError);
 }
 
 }  // namespace contactnet

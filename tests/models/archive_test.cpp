@@ -19,7 +19,8 @@ constexpr ArchiveFormat sample_format{"sample", 2};
 Tensor noise(const Shape& shape, DType type) {
   Tensor tensor = Tensor::zeros(shape, type);
   Random random{tensor.bytes()};
-  std::generate_n(tensor.data<uint8_t>(), tensor.bytes(), [&] { return random.integer(0, 255); });
+  std::generate_n(static_cast<uint8_t*>(tensor.data<void>()), tensor.bytes(),
+                  [&] { return random.integer(0, 255); });
   return tensor;
 }
 

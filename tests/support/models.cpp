@@ -1,5 +1,6 @@
 #include "tests/support/models.hpp"
 
+#include <contactnet/layers/channels.hpp>
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pointwise.hpp>

@@ -18,10 +18,8 @@ inline NamedTensors random_inputs(const Graph& graph, const InputSize& size, Ran
   for (const Node& node : graph.nodes()) {
     if (node.layer) continue;
     const std::string& name = node.name;
-    const bool residues = name == "pssm" || name == "secondary_structure" ||
-                          name == "accessibility" || name == "precision_residues";
-    const Tensor input = Tensor::zeros({size.targets * (name == "candidate" ? size.maps : 1),
-                                        residues ? 1 : size.length, size.length, node.channels});
+    const int64_t images = size.targets * (name == "candidate" ? size.maps : 1);
+    const Tensor input = Tensor::zeros(node.type.shape(size.length, images));
     const float limit = name == "edges" ? 4.0F / size.length : 1;
     for (float& value : input.values()) value = random.uniform(-limit, limit);
     inputs[name] = input;

@@ -41,4 +41,15 @@ void randomise_weights(Graph& graph, Random& random) {
   }
 }
 
+Moments moments_of(const Context& context, const Tensor& input, int64_t groups) {
+  NormalisationKernels& kernels = context.kernels().normalisation();
+  Memory& memory = context.memory();
+  const int64_t channels = input.dim(-1);
+  Moments moments{memory.empty({groups, channels}), memory.empty({groups, channels})};
+  kernels.moments(
+      input, moments,
+      Workspace(memory.empty({kernels.moments_workspace(groups, channels)}, DType::uint8)));
+  return moments;
+}
+
 }  // namespace contactnet::test

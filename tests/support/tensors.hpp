@@ -16,4 +16,7 @@ double worst_error(const Context& context, const Tensor& actual, const Tensor& e
 /// Gives every weight a value that matters: no zero biases, no unit gains or variances.
 void randomise_weights(Graph& graph, Random& random);
 
+/// Of a tensor on the device.
+Moments moments_of(const Context& context, const Tensor& input, int64_t groups);
+
 }  // namespace contactnet::test

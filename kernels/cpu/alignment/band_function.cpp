@@ -199,8 +199,12 @@ void sum_resolvents(const Workers& workers, const SquareMatrix& matrix,
   const int64_t poles = std::ssize(fractions.terms);
   const Tensor generators = storage_for<Generator<float>>(workers.memory, poles, blocks);
   const Tensor scratch = storage_for<Generator<double>>(workers.memory, workers.threads, blocks);
-  const auto of_pole = [&](int64_t p) { return generators.data<Generator<float>>() + p * blocks; };
-  const auto of_thread = [&](int t) { return scratch.data<Generator<double>>() + t * blocks; };
+  const auto of_pole = [&](int64_t p) {
+    return static_cast<Generator<float>*>(generators.data<void>()) + p * blocks;
+  };
+  const auto of_thread = [&](int t) {
+    return static_cast<Generator<double>*>(scratch.data<void>()) + t * blocks;
+  };
 
   workers.each(poles, [&](int64_t p, int thread) {
     eliminate_upwards(rows, fractions.terms[p].height, of_thread(thread));

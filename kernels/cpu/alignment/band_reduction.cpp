@@ -43,8 +43,8 @@ class BandReduction {
         blocks_(matrix.order / band),
         factor_storage_(workers.memory.zeros({blocks_, sizeof(Factors) / sizeof(float)})),
         panel_storage_(workers.memory.zeros({1 + workers.threads, blocks_, block_size})),
-        factors_(factor_storage_.data<Factors>()),
-        reflections_(panel_storage_.data<Block>()) {
+        factors_(static_cast<Factors*>(factor_storage_.data<void>())),
+        reflections_(static_cast<Block*>(panel_storage_.data<void>())) {
     for (int i = 0; i < blocks_; ++i) {
       float* corner = block(i, i);
       for (int row = 1; row < band; ++row) {

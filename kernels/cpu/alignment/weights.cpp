@@ -140,7 +140,7 @@ Tensor count_neighbours(const Workers& workers, const Tensor& states, std::span<
   const int64_t length = states.dim(1);
   const int64_t padded = round_up(depth, task_rows);
   const int64_t words = divide_up(length, word_columns);
-  const Tensor bits = workers.memory.zeros({padded, words, planes});
+  const Tensor bits = workers.memory.zeros({padded, words, planes}, DType::int32);
   const BitPlanes rows{bits.data<int32_t>(), words};
   const int64_t tasks = padded / task_rows;
   workers.each(tasks, [&](int64_t task, int) {
@@ -150,7 +150,7 @@ Tensor count_neighbours(const Workers& workers, const Tensor& states, std::span<
   });
 
   const int64_t kinds = std::ssize(limits);
-  const Tensor counts = workers.memory.zeros({workers.threads, kinds, padded});
+  const Tensor counts = workers.memory.zeros({workers.threads, kinds, padded}, DType::int32);
   workers.each(tasks, observer, "weighting rows", [&](int64_t turn, int thread) {
     // Long and short tasks alternate, so that progress is even.
     const int64_t task = turn % 2 == 0 ? tasks - 1 - turn / 2 : turn / 2;

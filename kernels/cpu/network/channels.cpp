@@ -66,15 +66,11 @@ void sum_run(const ChannelOperand& first, const ChannelOperand& second, int64_t 
 }
 
 template <Activation Kind>
-void slope_range(const float* output, const float* gradient, float* result, int64_t begin,
+void slope_range(const float* values, const float* gradient, float* result, int64_t begin,
                  int64_t end) {
   for (int64_t at = begin; at < end; at += lanes) {
-    const Vector y = load(output + at, end - at);
-    Vector slope = splat(1);
-    if (Kind == Activation::relu) slope = hn::IfThenElseZero(y > splat(0), slope);
-    if (Kind == Activation::elu) slope = hn::IfThenElse(y > splat(0), slope, y + slope);
-    if (Kind == Activation::sigmoid) slope = y * (slope - y);
-    store(slope * load(gradient + at, end - at), result + at, end - at);
+    const Vector slopes = activation_slope<Kind>(load(values + at, end - at));
+    store(slopes * load(gradient + at, end - at), result + at, end - at);
   }
 }
 
@@ -85,12 +81,11 @@ void combine(const Workers& workers, const ChannelOperand& first, const ChannelO
   const int64_t channels = result.dim(-1);
   const int64_t pixels = pixel_count(result);
   const ResultWriter writer(result.reshaped({1, 1, pixels, channels}), epilogue);
-  const Tensor scratch = workers.scratch(run_length * channels);
   const bool unchanged = first.per_channel == nullptr && !second.tensor;
-  parallel_ranges(workers.threads, pixels, [&](int part, int64_t begin, int64_t end) {
-    float* sums = scratch.slice(part, 1).data();
+  parallel_ranges(workers.threads, pixels, [&](int, int64_t begin, int64_t end) {
     for (int64_t pixel = begin; pixel < end; pixel += run_length) {
       const int64_t count = std::min(run_length, end - pixel);
+      float* sums = result.data() + pixel * channels;
       if (!unchanged) combine_run(first, second, pixel, count, channels, sums);
       writer.write({0, pixel, 1, count}, unchanged ? first.tensor.data() + pixel * channels : sums,
                    count, channels);
@@ -120,14 +115,11 @@ ChannelSums sum(const Workers& workers, const ChannelOperand& first, const Chann
   return totals;
 }
 
-void slope(const Workers& workers, Activation activation, const Tensor& output,
+void slope(const Workers& workers, Activation activation, const Tensor& at,
            const Tensor& output_gradient, const Tensor& result) {
-  auto* range = slope_range<Activation::identity>;
-  if (activation == Activation::relu) range = slope_range<Activation::relu>;
-  if (activation == Activation::elu) range = slope_range<Activation::elu>;
-  if (activation == Activation::sigmoid) range = slope_range<Activation::sigmoid>;
-  parallel_ranges(workers.threads, output.size(), [&](int, int64_t begin, int64_t end) {
-    range(output.data(), output_gradient.data(), result.data(), begin, end);
+  auto* range = with_activation(activation, []<Activation Kind>() { return &slope_range<Kind>; });
+  parallel_ranges(workers.threads, at.size(), [&](int, int64_t begin, int64_t end) {
+    range(at.data(), output_gradient.data(), result.data(), begin, end);
   });
 }
 
@@ -152,9 +144,9 @@ ChannelSums sum_channels(const Workers& workers, const ChannelOperand& first,
   return HWY_DYNAMIC_DISPATCH(sum)(workers, first, second);
 }
 
-void multiply_by_slope(const Workers& workers, Activation activation, const Tensor& output,
+void multiply_by_slope(const Workers& workers, Activation activation, const Tensor& at,
                        const Tensor& output_gradient, const Tensor& result) {
-  HWY_DYNAMIC_DISPATCH(slope)(workers, activation, output, output_gradient, result);
+  HWY_DYNAMIC_DISPATCH(slope)(workers, activation, at, output_gradient, result);
 }
 
 }  // namespace contactnet::cpu

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include <contactnet/kernels/cpu/workers.hpp>
-#include <contactnet/kernels/network.hpp>
+#include <contactnet/kernels/pointwise.hpp>
 
 namespace contactnet::cpu {
 
@@ -26,7 +26,7 @@ struct ChannelSums {
 ChannelSums sum_channels(const Workers& workers, const ChannelOperand& first,
                          const ChannelOperand& second);
 
-void multiply_by_slope(const Workers& workers, Activation activation, const Tensor& output,
+void multiply_by_slope(const Workers& workers, Activation activation, const Tensor& at,
                        const Tensor& output_gradient, const Tensor& result);
 
 }  // namespace contactnet::cpu

@@ -17,17 +17,21 @@ template <typename Half>
 void convert_as(const Tensor& input, const Tensor& result, int64_t begin, int64_t end) {
   const hn::Rebind<Half, Floats> halves;
   if (input.type() == DType::float32) {
+    const float* source = input.data();
+    auto* target = result.data<Half>();
     for (int64_t at = begin; at < end; at += lanes) {
-      const Vector values = load(input.data() + at, end - at);
-      hn::StoreN(hn::DemoteTo(halves, values), halves, result.data<Half>() + at, end - at);
+      const Vector values = load(source + at, end - at);
+      hn::StoreN(hn::DemoteTo(halves, values), halves, target + at, end - at);
     }
     return;
   }
+  const auto* first = input.data<Half>();
+  float* target = result.data();
   for (int64_t at = begin; at < end; at += lanes) {
-    const Half* source = input.data<Half>() + at;
+    const Half* source = first + at;
     const auto values =
         end - at >= lanes ? hn::LoadU(halves, source) : hn::LoadN(halves, source, end - at);
-    store(hn::PromoteTo(Floats(), values), result.data() + at, end - at);
+    store(hn::PromoteTo(Floats(), values), target + at, end - at);
   }
 }
 
@@ -48,16 +52,13 @@ namespace contactnet::cpu {
 
 HWY_EXPORT(convert_range);
 
-Tensor CpuNetworkKernels::convert(const Tensor& input, DType type) {
-  if (input.type() == type) return input;
-  if (size_of(input.type()) + size_of(type) != 6) {
-    throw Error("only float32 and 16-bit floats convert into each other");
-  }
-  Tensor result = workers_.memory.empty(input.shape(), type);
+void CpuPointwise::convert(const Tensor& input, const Tensor& result) {
+  const bool narrows = input.type() == DType::float32 && is_half(result.type());
+  const bool widens = is_half(input.type()) && result.type() == DType::float32;
+  if (!narrows && !widens) throw Error("only float32 and 16-bit floats convert into each other");
   parallel_ranges(workers_.threads, input.size(), [&](int, int64_t begin, int64_t end) {
     HWY_DYNAMIC_DISPATCH(convert_range)(input, result, begin, end);
   });
-  return result;
 }
 
 }  // namespace contactnet::cpu

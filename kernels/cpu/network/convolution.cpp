@@ -10,11 +10,6 @@
 namespace contactnet::cpu {
 namespace {
 
-struct PackedFilter final : Filter {
-  ConvolutionShape shape;
-  Tensor packed;
-};
-
 ConvolutionMethod method_for(const ConvolutionShape& shape) {
   const bool winograd = shape.height == shape.width && (shape.width == 3 || shape.width == 5);
   return winograd ? winograd_convolution(shape.width) : direct_convolution();
@@ -55,29 +50,29 @@ Tensor sum_parts(const Workers& workers, const Tensor& parts) {
   return total;
 }
 
-std::unique_ptr<Filter> CpuNetworkKernels::prepare_filter(const ConvolutionShape& shape,
-                                                          const Tensor& weights, FilterUse use,
-                                                          DType type) {
+Filter CpuConvolution::prepare_filter(const ConvolutionShape& shape, const Tensor& weights,
+                                      FilterUse use, DType type) {
   if (type != DType::float32) throw Error("the CPU computes in float32 only");
-  auto filter = std::make_unique<PackedFilter>();
-  filter->shape = shape;
-  if (use == FilterUse::input_gradient) std::swap(filter->shape.inputs, filter->shape.outputs);
-  const Tensor taps = padded_taps(workers_.memory, filter->shape, weights.data(), use);
-  filter->packed = method_for(shape).pack(workers_, filter->shape, taps);
+  Filter filter{shape};
+  if (use == FilterUse::input_gradient) std::swap(filter.shape.inputs, filter.shape.outputs);
+  const Tensor taps = padded_taps(workers_.memory, filter.shape, weights.data(), use);
+  filter.packed = method_for(shape).pack(workers_, filter.shape, taps);
   return filter;
 }
 
-Tensor CpuNetworkKernels::convolve(const Tensor& input, const Filter& filter,
-                                   const Epilogue& epilogue) {
-  const auto& own = dynamic_cast<const PackedFilter&>(filter);
-  Tensor result =
-      workers_.memory.empty({input.dim(0), input.dim(1), input.dim(2), own.shape.outputs});
-  method_for(own.shape).convolve(workers_, own.shape, input, own.packed, epilogue, result);
-  return result;
+int64_t CpuConvolution::convolve_workspace(const ConvolutionShape& shape, const TensorSpec&) {
+  return Workspace::bytes_for(workers_.scratch(method_for(shape).scratch_floats(shape)));
 }
 
-void CpuNetworkKernels::add_filter_gradient(const ConvolutionShape& shape, const Tensor& input,
-                                            const Tensor& output_gradient, const Tensor& total) {
+void CpuConvolution::convolve(const Tensor& input, const Filter& filter, const Epilogue& epilogue,
+                              const Tensor& result, Workspace workspace) {
+  const ConvolutionMethod method = method_for(filter.shape);
+  const Tensor scratch = workspace.take(workers_.scratch(method.scratch_floats(filter.shape)));
+  method.convolve(workers_, filter.shape, input, filter.packed, epilogue, result, scratch);
+}
+
+void CpuConvolution::add_filter_gradient(const ConvolutionShape& shape, const Tensor& input,
+                                         const Tensor& output_gradient, const Tensor& total) {
   const Tensor taps = method_for(shape).tap_gradient(workers_, shape, input, output_gradient);
   for (int64_t row = 0; row < pixel_count(taps); ++row) {
     const float* values = taps.data() + row * padded(shape.outputs);

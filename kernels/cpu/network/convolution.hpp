@@ -1,7 +1,7 @@
 #pragma once
 
+#include <contactnet/kernels/convolution.hpp>
 #include <contactnet/kernels/cpu/workers.hpp>
-#include <contactnet/kernels/network.hpp>
 
 namespace contactnet::cpu {
 
@@ -10,8 +10,11 @@ namespace contactnet::cpu {
 struct ConvolutionMethod {
   /// Taps to the form that `convolve` reads.
   Tensor (*pack)(const Workers&, const ConvolutionShape&, const Tensor& taps);
+  /// What `convolve` needs for each thread, as a row of `scratch`.
+  int64_t (*scratch_floats)(const ConvolutionShape&);
   void (*convolve)(const Workers&, const ConvolutionShape&, const Tensor& input,
-                   const Tensor& packed, const Epilogue&, const Tensor& result);
+                   const Tensor& packed, const Epilogue&, const Tensor& result,
+                   const Tensor& scratch);
   /// The gradient of the taps.
   Tensor (*tap_gradient)(const Workers&, const ConvolutionShape&, const Tensor& input,
                          const Tensor& output_gradient);

@@ -65,11 +65,15 @@ Tensor keep_taps(const Workers&, const ConvolutionShape&, const Tensor& taps) {
   return taps;
 }
 
+int64_t scratch_floats(const ConvolutionShape& shape) {
+  return run_length * padded(shape.outputs);
+}
+
 void convolve(const Workers& workers, const ConvolutionShape& shape, const Tensor& input,
-              const Tensor& taps, const Epilogue& epilogue, const Tensor& result) {
+              const Tensor& taps, const Epilogue& epilogue, const Tensor& result,
+              const Tensor& scratch) {
   const int64_t columns = padded(shape.outputs);
   const bool many_taps = shape.height * shape.width > 1;
-  const Tensor scratch = workers.scratch(run_length * columns);
   const ResultWriter writer(result, epilogue, shape);
   parallel_ranges(workers.threads, run_count(input), [&](int part, int64_t begin, int64_t end) {
     float* sums = scratch.slice(part, 1).data();
@@ -135,7 +139,7 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
 }  // namespace
 
 ConvolutionMethod direct_method() {
-  return {keep_taps, convolve, tap_gradient};
+  return {keep_taps, scratch_floats, convolve, tap_gradient};
 }
 
 }  // namespace contactnet::cpu::HWY_NAMESPACE

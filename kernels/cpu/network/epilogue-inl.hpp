@@ -6,29 +6,11 @@
 #define CONTACTNET_NETWORK_EPILOGUE_INL
 #endif
 
-#include <hwy/contrib/math/math-inl.h>
-
-#include <contactnet/kernels/cpu/network/vectors-inl.hpp>
-#include <contactnet/kernels/network.hpp>
+#include <contactnet/kernels/convolution.hpp>
+#include <contactnet/kernels/cpu/network/activations-inl.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace contactnet::cpu::HWY_NAMESPACE {
-
-/// activate() of elementwise.hpp, a vector at a time.
-template <Activation Kind>
-HWY_INLINE Vector activate(Vector x) {
-  if constexpr (Kind == Activation::relu) {
-    return hn::IfThenZeroElse(x < splat(0), x);
-  } else if constexpr (Kind == Activation::elu) {
-    return hn::IfThenElse(x < splat(0), hn::Exp(Floats(), x) - splat(1), x);
-  } else if constexpr (Kind == Activation::sigmoid) {
-    const Vector small = hn::Exp(Floats(), hn::Neg(hn::Abs(x)));
-    const Vector result = hn::IfThenElse(x < splat(0), small, splat(1)) / (splat(1) + small);
-    return hn::IfThenElse(hn::IsNaN(x), x, result);
-  } else {
-    return x;
-  }
-}
 
 /// Pixels `step` apart, from column `x` of `row`, which counts through all images.
 struct PixelBlock {
@@ -78,10 +60,8 @@ class ResultWriter {
                                        const float*) const;
 
   static Write write_for(Activation activation) {
-    if (activation == Activation::relu) return &ResultWriter::write_as<Activation::relu>;
-    if (activation == Activation::elu) return &ResultWriter::write_as<Activation::elu>;
-    if (activation == Activation::sigmoid) return &ResultWriter::write_as<Activation::sigmoid>;
-    return &ResultWriter::write_as<Activation::identity>;
+    return with_activation(activation,
+                           []<Activation Kind>() { return &ResultWriter::write_as<Kind>; });
   }
 
   const float* bias_at(int64_t row, int64_t x) const {

@@ -21,10 +21,13 @@ float inverse_deviation(const Normalisation& normalisation, int64_t index) {
 
 }  // namespace
 
-Moments CpuNetworkKernels::moments(const Tensor& input, int64_t groups) {
+int64_t CpuNormalisation::moments_workspace(int64_t, int64_t) {
+  return 0;
+}
+
+void CpuNormalisation::moments(const Tensor& input, const Moments& result, Workspace) {
   const int64_t channels = input.dim(-1);
-  Moments result{workers_.memory.empty({groups, channels}),
-                 workers_.memory.empty({groups, channels})};
+  const int64_t groups = result.mean.size() / channels;
   for (int64_t group = 0; group < groups; ++group) {
     // Measuring from one of the pixels keeps a large mean from swamping the variance.
     const Tensor images = group_of(input, group, groups);
@@ -38,14 +41,12 @@ Moments CpuNetworkKernels::moments(const Tensor& input, int64_t groups) {
       result.variance.data()[group * channels + c] = static_cast<float>(variance);
     }
   }
-  return result;
 }
 
-Tensor CpuNetworkKernels::normalise(const Tensor& input, const Normalisation& normalisation,
-                                    const Epilogue& epilogue) {
+void CpuNormalisation::normalise(const Tensor& input, const Normalisation& normalisation,
+                                 const Epilogue& epilogue, const Tensor& result) {
   const int64_t channels = input.dim(-1);
   const int64_t groups = normalisation.moments.mean.size() / channels;
-  Tensor result = workers_.memory.empty(input.shape());
   std::vector<float> factors(channels);
   Epilogue centred = epilogue;
   centred.bias = Tensor::zeros({channels});
@@ -60,16 +61,15 @@ Tensor CpuNetworkKernels::normalise(const Tensor& input, const Normalisation& no
     combine_channels(workers_, {group_of(input, group, groups), factors.data()}, {}, centred,
                      group_of(result, group, groups));
   }
-  return result;
 }
 
 // With z the normalised input: dx = gain / deviation * (dy - mean(dy) - z mean(dy z)).
-Tensor CpuNetworkKernels::normalise_gradient(const Tensor& input, const Tensor& output_gradient,
-                                             const Normalisation& normalisation,
-                                             const Tensor& gain_total, const Tensor& offset_total) {
+void CpuNormalisation::normalise_gradient(const Tensor& input, const Tensor& output_gradient,
+                                          const Normalisation& normalisation,
+                                          const Tensor& gain_total, const Tensor& offset_total,
+                                          const Tensor& result) {
   const int64_t channels = input.dim(-1);
   const int64_t groups = normalisation.moments.mean.size() / channels;
-  Tensor result = workers_.memory.empty(input.shape());
   std::vector<float> gradient_factors(channels);
   std::vector<float> input_factors(channels);
   const Tensor constant = Tensor::zeros({channels});
@@ -93,7 +93,6 @@ Tensor CpuNetworkKernels::normalise_gradient(const Tensor& input, const Tensor& 
     combine_channels(workers_, {gradient, gradient_factors.data()}, {images, input_factors.data()},
                      {.bias = constant}, group_of(result, group, groups));
   }
-  return result;
 }
 
 }  // namespace contactnet::cpu

@@ -64,18 +64,16 @@ namespace contactnet::cpu {
 HWY_EXPORT(softmax_rows);
 HWY_EXPORT(softmax_gradient_rows);
 
-Tensor CpuNetworkKernels::softmax(const Tensor& input) {
-  Tensor result = workers_.memory.empty(input.shape());
+void CpuNormalisation::softmax(const Tensor& input, const Tensor& result) {
   const int64_t width = input.dim(-1);
   parallel_ranges(workers_.threads, pixel_count(input), [&](int, int64_t begin, int64_t end) {
     HWY_DYNAMIC_DISPATCH(softmax_rows)(input.data() + begin * width, result.data() + begin * width,
                                        end - begin, width);
   });
-  return result;
 }
 
-Tensor CpuNetworkKernels::softmax_gradient(const Tensor& output, const Tensor& output_gradient) {
-  Tensor result = workers_.memory.empty(output.shape());
+void CpuNormalisation::softmax_gradient(const Tensor& output, const Tensor& output_gradient,
+                                        const Tensor& result) {
   const int64_t width = output.dim(-1);
   parallel_ranges(workers_.threads, pixel_count(output), [&](int, int64_t begin, int64_t end) {
     const int64_t first = begin * width;
@@ -83,7 +81,6 @@ Tensor CpuNetworkKernels::softmax_gradient(const Tensor& output, const Tensor& o
                                                 output_gradient.data() + first,
                                                 result.data() + first, end - begin, width);
   });
-  return result;
 }
 
 }  // namespace contactnet::cpu

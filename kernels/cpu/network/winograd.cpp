@@ -152,18 +152,28 @@ void write_tile(const Group& products, int64_t slot, const Tile& tile, int64_t d
                channels);
 }
 
+int64_t point_stride(const ConvolutionShape& shape) {
+  return Group::stride_for(padded(std::max(shape.inputs, shape.outputs)));
+}
+
+/// A group with one point to spare, and a tile's sums.
+int64_t scratch_floats(const ConvolutionShape& shape) {
+  return (tile_points + 1) * point_stride(shape) + tile_points * padded(shape.outputs);
+}
+
 template <int Kernel>
 void convolve(const Workers& workers, const ConvolutionShape& shape, const Tensor& input,
-              const Tensor& packed, const Epilogue& epilogue, const Tensor& result) {
+              const Tensor& packed, const Epilogue& epilogue, const Tensor& result,
+              const Tensor& scratch) {
   constexpr int size = tile_size + 1 - Kernel;
   const Tiling tiles(input, size, shape.dilation);
   const TileReader reader(input, shape.dilation);
   const ResultWriter writer(result, epilogue, shape);
   const int64_t columns = padded(shape.outputs);
   const int64_t matrix = shape.inputs * columns;
-  const int64_t stride = Group::stride_for(std::max(padded(shape.inputs), columns));
+  const float* weights = packed.data();
+  const int64_t stride = point_stride(shape);
   const int64_t group_floats = (tile_points + 1) * stride;
-  const Tensor scratch = workers.scratch(group_floats + size * size * columns);
 
   Lookahead lookahead(tiles.size(), tile_points);
   const int64_t band = int64_t{size} * shape.dilation;
@@ -183,11 +193,11 @@ void convolve(const Workers& workers, const ConvolutionShape& shape, const Tenso
           reader.transform<Interpolate>(tiles[first + slot], Kernel / 2, inputs, slot);
         }
         for (int point = 0; point < tile_points; ++point) {
-          const Prefetch next_weights{packed.data() + (point + 1) % tile_points * matrix, matrix};
+          const Prefetch next_weights{weights + (point + 1) % tile_points * matrix, matrix};
           multiply_in_cache(
               {.left = inputs.point(point),
                .left_row_stride = inputs.channels,
-               .right = packed.data() + point * matrix,
+               .right = weights + point * matrix,
                .result = products.point(point),
                .rows = count,
                .depth = shape.inputs,
@@ -213,7 +223,8 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
   const int64_t input_stride = Group::stride_for(padded(shape.inputs));
   const int64_t gradient_stride = Group::stride_for(columns);
   const int threads = static_cast<int>(std::min<int64_t>(workers.threads, tiles.size()));
-  const Tensor scratch = workers.scratch(tile_points * (input_stride + gradient_stride));
+  const Tensor scratch =
+      workers.memory.empty_like(workers.scratch(tile_points * (input_stride + gradient_stride)));
   const Tensor parts = workers.memory.empty({threads, tile_points, shape.inputs, columns});
 
   Lookahead lookahead(tiles.size(), tile_points);
@@ -252,8 +263,8 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
 }  // namespace
 
 ConvolutionMethod winograd_method(int kernel) {
-  if (kernel == 3) return {pack<3>, convolve<3>, tap_gradient<3>};
-  return {pack<5>, convolve<5>, tap_gradient<5>};
+  if (kernel == 3) return {pack<3>, scratch_floats, convolve<3>, tap_gradient<3>};
+  return {pack<5>, scratch_floats, convolve<5>, tap_gradient<5>};
 }
 
 }  // namespace contactnet::cpu::HWY_NAMESPACE

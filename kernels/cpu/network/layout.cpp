@@ -9,41 +9,42 @@
 
 namespace contactnet::cpu {
 
-void CpuNetworkKernels::copy_channels(const Tensor& source, int64_t source_first,
-                                      const Tensor& target, int64_t target_first, int64_t count) {
+void CpuLayout::copy_channels(const Tensor& source, int64_t source_first, const Tensor& target,
+                              int64_t target_first, int64_t count) {
   const int64_t source_stride = source.dim(-1);
   const int64_t target_stride = target.dim(-1);
-  parallel_ranges(workers_.threads, pixel_count(source), [&](int, int64_t begin, int64_t end) {
-    for (int64_t pixel = begin; pixel < end; ++pixel) {
-      std::copy_n(source.data() + pixel * source_stride + source_first, count,
-                  target.data() + pixel * target_stride + target_first);
+  const int64_t times = target.dim(0) / source.dim(0);
+  const int64_t pixels = pixel_count(source) / source.dim(0);
+  const float* from = source.data() + source_first;
+  float* to = target.data() + target_first;
+  parallel_ranges(workers_.threads, pixels,
+                  [=, images = target.dim(0)](int, int64_t begin, int64_t end) {
+                    for (int64_t image = 0; image < images; ++image) {
+                      const int64_t source_start = image / times * pixels;
+                      for (int64_t pixel = begin; pixel < end; ++pixel) {
+                        std::copy_n(from + (source_start + pixel) * source_stride, count,
+                                    to + (image * pixels + pixel) * target_stride);
+                      }
+                    }
+                  });
+}
+
+void CpuLayout::sum_repeats(const Tensor& input, const Tensor& result) {
+  const int64_t times = input.dim(0) / result.dim(0);
+  const int64_t size = input.size() / input.dim(0);
+  workers_.memory.clear(result);
+  parallel_ranges(workers_.threads, size, [&](int, int64_t begin, int64_t end) {
+    for (int64_t image = 0; image < input.dim(0); ++image) {
+      const float* values = input.data() + image * size;
+      float* sums = result.data() + image / times * size;
+      for (int64_t at = begin; at < end; ++at) sums[at] += values[at];
     }
   });
 }
 
-Tensor CpuNetworkKernels::repeat(const Tensor& input, int64_t times) {
-  Tensor result =
-      workers_.memory.empty({input.dim(0) * times, input.dim(1), input.dim(2), input.dim(3)});
-  const int64_t size = input.size() / input.dim(0);
-  parallel_tasks(workers_.threads, result.dim(0), [&](int, int64_t image) {
-    std::copy_n(input.data() + image / times * size, size, result.data() + image * size);
-  });
-  return result;
-}
-
-Tensor CpuNetworkKernels::sum_repeats(const Tensor& input, int64_t times) {
-  Tensor result =
-      workers_.memory.zeros({input.dim(0) / times, input.dim(1), input.dim(2), input.dim(3)});
-  for (int64_t image = 0; image < input.dim(0); ++image) {
-    blend(1, input.slice(image, 1), 1, result.slice(image / times, 1));
-  }
-  return result;
-}
-
-Tensor CpuNetworkKernels::outer_sum(const Tensor& input) {
+void CpuLayout::outer_sum(const Tensor& input, const Tensor& result) {
   const int64_t length = input.dim(2);
   const int64_t channels = input.dim(3) / 2;
-  Tensor result = workers_.memory.empty({input.dim(0), length, length, channels});
   parallel_tasks(workers_.threads, input.dim(0) * length, [&](int, int64_t row) {
     const float* first = input.data() + row * 2 * channels;
     const float* second = input.data() + (row - row % length) * 2 * channels + channels;
@@ -52,13 +53,12 @@ Tensor CpuNetworkKernels::outer_sum(const Tensor& input) {
       for (int64_t c = 0; c < channels; ++c) pair[c] = first[c] + second[c];
     }
   });
-  return result;
 }
 
-Tensor CpuNetworkKernels::outer_sum_gradient(const Tensor& output_gradient) {
+void CpuLayout::outer_sum_gradient(const Tensor& output_gradient, const Tensor& result) {
   const int64_t length = output_gradient.dim(1);
   const int64_t channels = output_gradient.dim(3);
-  Tensor result = workers_.memory.zeros({output_gradient.dim(0), 1, length, 2 * channels});
+  workers_.memory.clear(result);
   parallel_tasks(workers_.threads, output_gradient.dim(0), [&](int, int64_t image) {
     const float* pair = output_gradient.slice(image, 1).data();
     float* residues = result.slice(image, 1).data();
@@ -71,13 +71,11 @@ Tensor CpuNetworkKernels::outer_sum_gradient(const Tensor& output_gradient) {
       }
     }
   });
-  return result;
 }
 
-Tensor CpuNetworkKernels::symmetrise(const Tensor& input) {
+void CpuLayout::symmetrise(const Tensor& input, const Tensor& result) {
   const int64_t length = input.dim(1);
   const int64_t channels = input.dim(3);
-  Tensor result = workers_.memory.empty(input.shape());
   parallel_ranges(workers_.threads, input.dim(0) * length, [&](int, int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row) {
       const int64_t i = row % length;
@@ -90,16 +88,14 @@ Tensor CpuNetworkKernels::symmetrise(const Tensor& input) {
       }
     }
   });
-  return result;
 }
 
-Tensor CpuNetworkKernels::transpose(const Tensor& input) {
+void CpuLayout::transpose(const Tensor& input, const Tensor& result) {
   constexpr int64_t tile = 256;
   const int64_t rows = input.dim(1);
   const int64_t columns = input.dim(2);
   const int64_t across = divide_up(columns, tile);
   const int64_t tiles = divide_up(rows, tile) * across;
-  Tensor result = workers_.memory.empty({input.dim(0), columns, rows});
   parallel_ranges(workers_.threads, input.dim(0) * tiles, [&](int, int64_t begin, int64_t end) {
     for (int64_t task = begin; task < end; ++task) {
       const int64_t matrix = task / tiles * rows * columns;
@@ -111,26 +107,25 @@ Tensor CpuNetworkKernels::transpose(const Tensor& input) {
                       result.data() + matrix + column * rows + row, static_cast<int>(rows));
     }
   });
-  return result;
 }
 
-Tensor CpuNetworkKernels::multiply(const Tensor& left, const Tensor& right, Transpose transpose) {
-  const bool left_transposed = transpose == Transpose::left;
-  const bool right_transposed = transpose == Transpose::right;
-  const auto rows = static_cast<int>(left.dim(left_transposed ? 2 : 1));
-  const auto depth = static_cast<int>(left.dim(left_transposed ? 1 : 2));
-  const auto columns = static_cast<int>(right.dim(right_transposed ? 1 : 2));
-  Tensor result = workers_.memory.empty({left.dim(0), rows, columns});
+void CpuProduct::multiply(const Matrices& left, const Matrices& right, const Matrices& result,
+                          ProductFactors factors) {
+  const auto layout = [](const Matrices& m) {
+    return m.is_row_major() ? CblasNoTrans : CblasTrans;
+  };
+  const auto stride = [](const Matrices& m) { return static_cast<int>(m.line_stride()); };
+  const float* a = left.tensor.data() + left.offset;
+  const float* b = right.tensor.data() + right.offset;
+  float* c = result.tensor.data() + result.offset;
   // Inside a parallel loop BLAS keeps to one thread, which suits many small products.
   const BlasThreads scope(workers_.threads);
-  parallel_tasks(workers_.threads, left.dim(0), [&](int, int64_t index) {
-    cblas_sgemm(CblasRowMajor, left_transposed ? CblasTrans : CblasNoTrans,
-                right_transposed ? CblasTrans : CblasNoTrans, rows, columns, depth, 1,
-                left.data() + index * rows * depth, static_cast<int>(left.dim(2)),
-                right.data() + index * depth * columns, static_cast<int>(right.dim(2)), 0,
-                result.data() + index * rows * columns, columns);
+  parallel_tasks(workers_.threads, result.count, [&](int, int64_t index) {
+    cblas_sgemm(CblasRowMajor, layout(left), layout(right), static_cast<int>(result.rows),
+                static_cast<int>(result.columns), static_cast<int>(left.columns), factors.product,
+                a + index * left.batch_stride, stride(left), b + index * right.batch_stride,
+                stride(right), factors.kept, c + index * result.batch_stride, stride(result));
   });
-  return result;
 }
 
 }  // namespace contactnet::cpu

@@ -38,11 +38,11 @@ float class_loss(const float* logits, const float* targets, int64_t channels, fl
 
 }  // namespace
 
-Tensor CpuNetworkKernels::add_loss(Loss loss, const Tensor& logits, const Tensor& targets,
-                                   const Tensor& weights, const Tensor& total) {
+void CpuTraining::add_loss(Loss loss, const Tensor& logits, const Tensor& targets,
+                           const Tensor& weights, const Tensor& total, const Tensor& gradient) {
   const auto pixel_loss = loss == Loss::binary_cross_entropy ? binary_loss : class_loss;
   const int64_t channels = logits.dim(-1);
-  Tensor gradient = workers_.memory.zeros(logits.shape());
+  workers_.memory.clear(gradient);
   std::vector<double> parts(workers_.threads);
   parallel_ranges(workers_.threads, weights.size(), [&](int part, int64_t begin, int64_t end) {
     double sum = 0;
@@ -57,11 +57,10 @@ Tensor CpuNetworkKernels::add_loss(Loss loss, const Tensor& logits, const Tensor
     parts[part] = sum;
   });
   *total.data() += static_cast<float>(std::reduce(parts.begin(), parts.end()));
-  return gradient;
 }
 
-void CpuNetworkKernels::blend(float source_factor, const Tensor& source, float target_factor,
-                              const Tensor& target) {
+void CpuTraining::blend(float source_factor, const Tensor& source, float target_factor,
+                        const Tensor& target) {
   const float* from = source.data();
   float* to = target.data();
   constexpr int64_t worth_sharing = 1 << 16;
@@ -72,19 +71,22 @@ void CpuNetworkKernels::blend(float source_factor, const Tensor& source, float t
   });
 }
 
-double CpuNetworkKernels::sum_of_squares(const Tensor& input) {
+double CpuTraining::sum_of_squares(const Tensor& input) {
   const std::span<const float> values = input.values();
   return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(),
                                [](double value) { return value * value; });
 }
 
-void CpuNetworkKernels::adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights,
-                             const Tensor& mean, const Tensor& square) {
-  parallel_ranges(workers_.threads, weights.size(), [&, step](int, int64_t begin, int64_t end) {
+void CpuTraining::adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights,
+                       const Tensor& mean, const Tensor& square) {
+  const float* gradients = gradient.data();
+  float* values = weights.data();
+  float* means = mean.data();
+  float* squares = square.data();
+  parallel_ranges(workers_.threads, weights.size(), [=](int, int64_t begin, int64_t end) {
 #pragma omp simd
     for (int64_t at = begin; at < end; ++at) {
-      adam_update(step, gradient.data()[at], weights.data()[at], mean.data()[at],
-                  square.data()[at]);
+      adam_update(step, gradients[at], values[at], means[at], squares[at]);
     }
   });
 }

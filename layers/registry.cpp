@@ -1,0 +1,36 @@
+#include <contactnet/layers/registry.hpp>
+
+#include <fmt/format.h>
+
+#include <contactnet/layers/channels.hpp>
+#include <contactnet/layers/convolution.hpp>
+#include <contactnet/layers/normalisation.hpp>
+#include <contactnet/layers/pairs.hpp>
+#include <contactnet/layers/pointwise.hpp>
+
+namespace contactnet {
+
+LayerRegistry::LayerRegistry() {
+  add<Activate>();
+  add<Add>();
+  add<Concatenate>();
+  add<Convolution>();
+  add<Gather>();
+  add<Norm>();
+  add<OuterSum>();
+  add<Propagate>();
+  add<Softmax>();
+  add<Symmetrise>();
+  add<TakeChannel>();
+  add<Triangle>();
+}
+
+std::shared_ptr<const Layer> LayerRegistry::make(std::string_view kind,
+                                                 const LayerSettings& settings) const {
+  const auto reader = readers_.find(kind);
+  if (reader == readers_.end())
+    throw InputError(fmt::format("there is no layer of kind '{}'", kind));
+  return reader->second(settings);
+}
+
+}  // namespace contactnet
