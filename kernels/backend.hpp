@@ -12,6 +12,7 @@
 #include <contactnet/kernels/pointwise.hpp>
 #include <contactnet/kernels/product.hpp>
 #include <contactnet/kernels/training.hpp>
+#include <contactnet/kernels/transformer.hpp>
 
 namespace contactnet {
 
@@ -34,6 +35,7 @@ class Backend {
   virtual PointwiseKernels& pointwise() = 0;
   virtual ProductKernels& product() = 0;
   virtual TrainingKernels& training() = 0;
+  virtual TransformerKernels& transformer() = 0;
   virtual AlignmentKernels& alignment() = 0;
   /// Waits for the work that has been started.
   virtual void synchronise() = 0;

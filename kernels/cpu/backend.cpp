@@ -1,6 +1,7 @@
 #include <contactnet/kernels/cpu/backend.hpp>
 
 #include <contactnet/kernels/cpu/network/kernels.hpp>
+#include <contactnet/kernels/cpu/transformer/kernels.hpp>
 
 namespace contactnet {
 namespace {
@@ -20,6 +21,7 @@ class CpuBackend final : public Backend {
   PointwiseKernels& pointwise() override { return pointwise_; }
   ProductKernels& product() override { return product_; }
   TrainingKernels& training() override { return training_; }
+  TransformerKernels& transformer() override { return transformer_; }
   AlignmentKernels& alignment() override { return *alignment_; }
   void synchronise() override {}
 
@@ -32,6 +34,7 @@ class CpuBackend final : public Backend {
   cpu::CpuPointwise pointwise_{workers_};
   cpu::CpuProduct product_{workers_};
   cpu::CpuTraining training_{workers_};
+  cpu::CpuTransformer transformer_{workers_};
   std::unique_ptr<AlignmentKernels> alignment_;
 };
 

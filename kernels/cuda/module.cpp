@@ -6,6 +6,7 @@
 #include <contactnet/kernels/cuda/alignment/kernels.hpp>
 #include <contactnet/kernels/cuda/nccl_links.hpp>
 #include <contactnet/kernels/cuda/network.hpp>
+#include <contactnet/kernels/cuda/transformer.hpp>
 
 namespace contactnet::cuda {
 namespace {
@@ -25,6 +26,7 @@ class GpuBackend final : public Backend {
   PointwiseKernels& pointwise() override { return pointwise_; }
   ProductKernels& product() override { return product_; }
   TrainingKernels& training() override { return training_; }
+  TransformerKernels& transformer() override { return transformer_; }
   AlignmentKernels& alignment() override { return alignment_; }
   void synchronise() override { gpu_.synchronise(); }
   std::unique_ptr<DeviceLinks> make_links() override { return make_nccl_links(gpu_); }
@@ -37,6 +39,7 @@ class GpuBackend final : public Backend {
   GpuPointwise pointwise_{gpu_};
   GpuProduct product_{gpu_};
   GpuTraining training_{gpu_};
+  GpuTransformer transformer_{gpu_};
   GpuAlignmentKernels alignment_;
 };
 

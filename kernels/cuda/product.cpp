@@ -22,14 +22,14 @@ std::byte* start(const Matrices& matrices) {
 
 void GpuProduct::multiply(const Matrices& left, const Matrices& right, const Matrices& result,
                           ProductFactors factors) {
-  const cudaDataType type = cuda_type(result.tensor.type());
+  const cudaDataType type = cuda_type(left.tensor.type());
   // cuBLAS is column-major and so sees each matrix transposed: it makes result' = right' left'.
   check(cublasGemmStridedBatchedEx_64(
             gpu_.cublas(), operation(right), operation(left), result.columns, result.rows,
             left.columns, &factors.product, start(right), type, right.line_stride(),
             right.batch_stride, start(left), type, left.line_stride(), left.batch_stride,
-            &factors.kept, start(result), type, result.line_stride(), result.batch_stride,
-            result.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+            &factors.kept, start(result), cuda_type(result.tensor.type()), result.line_stride(),
+            result.batch_stride, result.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
         "multiply matrices");
 }
 
