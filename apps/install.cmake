@@ -38,6 +38,7 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS data/features models/networks m
   file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.hpp)
   install(FILES ${headers} DESTINATION include/contactnet/${folder})
 endforeach()
+install(FILES models/language/language_model.hpp DESTINATION include/contactnet/models/language)
 install(DIRECTORY models/weights data/example DESTINATION share/contactnet)
 
 install(EXPORT contactnet NAMESPACE contactnet:: FILE contactnet-config.cmake

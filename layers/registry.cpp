@@ -7,6 +7,7 @@
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
+#include <contactnet/layers/transformer.hpp>
 
 namespace contactnet {
 
@@ -15,10 +16,15 @@ LayerRegistry::LayerRegistry() {
   add<Add>();
   add<Concatenate>();
   add<Convolution>();
+  add<Embedding>();
   add<Gather>();
+  add<LayerNorm>();
+  add<Linear>();
   add<Norm>();
   add<OuterSum>();
+  add<ProductCorrection>();
   add<Propagate>();
+  add<RotaryAttention>();
   add<Softmax>();
   add<Symmetrise>();
   add<TakeChannel>();

@@ -14,3 +14,4 @@
 #include <contactnet/models/inference/refiner.hpp>
 #include <contactnet/models/inference/report.hpp>
 #include <contactnet/models/inference/scorer.hpp>
+#include <contactnet/models/language/language_model.hpp>

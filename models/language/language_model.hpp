@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <contactnet/core/tensor.hpp>
+#include <contactnet/data/query.hpp>
 #include <contactnet/kernels/context.hpp>
 
 namespace contactnet {
@@ -24,6 +25,9 @@ struct LanguageFeatures {
   /// [L, L], probabilities from the model's own contact head.
   Tensor contacts;
 };
+
+/// The query's letters as LanguageModel::run takes them, with ':' between chains.
+std::string joined_chains(const Query& query);
 
 /// ESM-2, of any size. The context must outlive it.
 class LanguageModel {
