@@ -15,11 +15,13 @@ dependencies:
   - hdf5=*=nompi*
   - highfive
   - indicators
+  - libcurl>=7.85
   - libhwy>=1.2
   - libzip
   - mpich
   - nlohmann_json
   - openblas=*=openmp*
+  - openssl
   - xxhash>=0.8
   - yaml-cpp
   - zlib

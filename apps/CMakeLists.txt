@@ -1,5 +1,7 @@
 find_package(CLI11 REQUIRED)
+find_package(CURL 7.85 REQUIRED)
 find_package(indicators REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(contactnet_app_common STATIC ${common_sources})
@@ -22,6 +24,7 @@ foreach(main IN LISTS mains)
   target_link_libraries(${program}_app PRIVATE contactnet_app_common)
   list(APPEND programs ${program}_app)
 endforeach()
+target_link_libraries(contactnet-fetch_app PRIVATE CURL::libcurl OpenSSL::Crypto)
 
 add_subdirectory(training)
 set(CONTACTNET_PROGRAM_TARGETS ${programs} PARENT_SCOPE)

@@ -12,5 +12,6 @@ void add_evaluate_command(CLI::App& app);
 void add_convert_command(CLI::App& app);
 void add_inspect_command(CLI::App& app);
 void add_plot_command(CLI::App& app);
+void add_fetch_command(CLI::App& app);
 
 }  // namespace contactnet::app

@@ -1,69 +1,107 @@
+#include <fmt/format.h>
+
+#include <chrono>
 #include <map>
 #include <memory>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
 
+#include <contactnet/core/files.hpp>
 #include <contactnet/data/contact_map.hpp>
+#include <contactnet/models/language/language_model.hpp>
+#include "apps/common/output.hpp"
 #include "apps/contactnet/commands.hpp"
 #include "apps/contactnet/feature_job.hpp"
 
 namespace contactnet::app {
 namespace {
 
-using Methods = std::map<std::string, CouplingMethod>;
+/// The language model's own contact head has no CouplingMethod.
+const std::map<std::string, std::optional<CouplingMethod>> methods{
+    {"plmdca", CouplingMethod::plmdca},       {"mfdca", CouplingMethod::mfdca},
+    {"precision", CouplingMethod::precision}, {"mi", CouplingMethod::mi},
+    {"mi-apc", CouplingMethod::mi_apc},       {"esm2", std::nullopt}};
 
 struct Arguments {
   FeatureFlags flags;
-  std::string method = "plmdca";
+  std::string method;
   std::string potential;
+  std::string language_model;
+  bool exact = false;
 };
 
-void check_outputs(const Arguments& arguments) {
-  check_map_extension(arguments.flags.output);
-  arguments.flags.check_output(arguments.flags.output);
-  if (arguments.potential.empty()) return;
-  check_map_extension(arguments.potential);
-  arguments.flags.check_output(arguments.potential);
-  const auto place = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  if (place(arguments.potential) == place(arguments.flags.output)) {
-    throw InputError(arguments.potential, "--potential and --output need different files");
+void write_couplings(const Arguments& arguments, const std::string& name, CouplingMethod method) {
+  if (!arguments.language_model.empty() || arguments.exact) {
+    throw InputError("--language-model and --exact go with --method esm2, not " + name);
   }
-}
-
-void write_couplings(const Arguments& arguments, CouplingMethod method) {
-  check_outputs(arguments);
   FeatureJob job(arguments.flags);
   job.require_room(feature_behind(method));
-  job.write_map(job.features().couplings(method), arguments.flags.output,
-                arguments.method + " couplings");
+  job.write_map(job.features().couplings(method), arguments.flags.output, name + " couplings");
   if (!arguments.potential.empty()) {
     job.write_map(job.features().potential(), arguments.potential, "contact energies");
   }
   job.finish();
 }
 
+void write_language_contacts(const Arguments& arguments) {
+  if (!arguments.potential.empty()) throw InputError("--potential does not go with --method esm2");
+  const auto started = std::chrono::steady_clock::now();
+  const FeatureFlags& flags = arguments.flags;
+  const FeatureJob job(flags);
+  const Query query = query_of(job.alignment());
+  const std::string name = arguments.language_model.empty() ? "esm2" : arguments.language_model;
+  const LanguageModel model(job.context(), name, {.exact = arguments.exact});
+  ContactMap map = map_from_matrix(model.run(joined_chains(query)).contacts, query.chains);
+  map.sequence = query.sequence;
+  write_contact_map(map, flags.output, {"Scores are probabilities from ESM-2's contact head"});
+
+  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started;
+  if (!flags.common.json) {
+    return job.context().observer().note(
+        fmt::format("wrote {} (length {})", printable(flags.output), query.length));
+  }
+  print_json({{"output", flags.output},
+              {"length", query.length},
+              {"language_model", name},
+              {"device", job.context().device_name()},
+              {"seconds", seconds.count()}});
+}
+
+void run(const Arguments& arguments) {
+  const FeatureFlags& flags = arguments.flags;
+  check_map_extension(flags.output);
+  if (!arguments.potential.empty()) check_map_extension(arguments.potential);
+  check_output_paths({flags.output, arguments.potential}, {flags.msa, flags.sequence});
+  std::string name = arguments.method;
+  if (name.empty())
+    name = flags.sequence.empty() && arguments.language_model.empty() ? "plmdca" : "esm2";
+  if (const auto method = methods.at(name)) return write_couplings(arguments, name, *method);
+  write_language_contacts(arguments);
+}
+
 }  // namespace
 
 void add_couplings_command(CLI::App& app) {
-  const Methods methods{{"plmdca", CouplingMethod::plmdca},
-                        {"mfdca", CouplingMethod::mfdca},
-                        {"precision", CouplingMethod::precision},
-                        {"mi", CouplingMethod::mi},
-                        {"mi-apc", CouplingMethod::mi_apc}};
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command =
-      *app.add_subcommand("couplings", "Make a contact map from an alignment's covariation");
-  command.add_option("--method", arguments->method, "plmdca is the most accurate")
-      ->transform(CLI::IsMember(methods, CLI::ignore_case))
-      ->capture_default_str();
+  CLI::App& command = *app.add_subcommand(
+      "couplings", "Make a contact map from an alignment's covariation, or with a language model");
+  command
+      .add_option("--method", arguments->method,
+                  "By default plmdca, the best for an alignment; or esm2 with --sequence")
+      ->transform(CLI::IsMember(methods, CLI::ignore_case));
   command.add_option("--potential", arguments->potential, "Also write the contact potential")
       ->type_name("FILE");
+  command.add_option("--language-model", arguments->language_model, "esm2, a hub name or a folder")
+      ->type_name("MODEL");
+  command.add_flag("--exact", arguments->exact, "Run the language model in float32 throughout");
   arguments->flags.add_to(command, "The map: .rr (CASP), .mat (CCMpred), .npy or .tsv");
   command.footer(
       "Examples:\n"
       "  contactnet couplings --msa ras.a3m -o ras.rr\n"
-      "  contactnet couplings --msa ras.a3m --method mi-apc -o mi.mat --potential energy.mat");
-  command.callback([=] { write_couplings(*arguments, methods.at(arguments->method)); });
+      "  contactnet couplings --msa ras.a3m --method mi-apc -o mi.mat --potential energy.mat\n"
+      "  contactnet couplings --sequence ras.fasta --method esm2 -o ras.rr");
+  command.callback([=] { run(*arguments); });
 }
 
 }  // namespace contactnet::app

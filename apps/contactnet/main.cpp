@@ -12,5 +12,6 @@ int main(int argc, char** argv) {
     add_convert_command(app);
     add_inspect_command(app);
     add_plot_command(app);
+    add_fetch_command(app);
   });
 }

@@ -107,7 +107,7 @@ TEST_CASE_METHOD(Family, "a bad request for features is refused", "[features]") 
        {"features --kind weights -o family.aln", "family.aln"},
        {"couplings -o out.txt", "must end in .rr"},
        {"couplings -o absent/out.rr", "absent"},
-       {"couplings -o out.rr --potential ./out.rr", "different files"}}));
+       {"couplings -o out.rr --potential ./out.rr", "its own name"}}));
   const Outcome outcome = run(arguments);
   CHECK(outcome.exit_code == 2);
   CHECK_THAT(outcome.err, ContainsSubstring(cause));
