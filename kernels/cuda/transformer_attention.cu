@@ -117,7 +117,7 @@ void GpuTransformer::attend(const AttentionInputs& inputs, const AttentionOutput
 }
 
 int64_t GpuTransformer::correction_workspace(int64_t tokens, int64_t maps, int64_t features) {
-  return Workspace::bytes_for({{maps}}) + Workspace::bytes_for({{maps, tokens * features}});
+  return Workspace::bytes_for({{maps, 1}}) + Workspace::bytes_for({{maps, tokens * features}});
 }
 
 void GpuTransformer::correct_pairs(const Tensor& pairs, const Tensor& totals,
@@ -126,7 +126,7 @@ void GpuTransformer::correct_pairs(const Tensor& pairs, const Tensor& totals,
   const int64_t maps = projection.dim(0);
   const int64_t features = projection.dim(1);
   const int64_t tokens = totals.size() / maps;
-  const Tensor sums = workspace.take({{maps}});
+  const Tensor sums = workspace.take({{maps, 1}});
   const Tensor scaled = workspace.take({{maps, tokens * features}});
   launch(gpu_, map_sums_kernel, maps, totals.data(), tokens, sums.data());
   launch(gpu_, scale_projection_kernel, scaled.size(), projection.data(), totals.data(),
