@@ -25,11 +25,18 @@ class PointwiseKernels {
   /// Between float32 and a 16-bit float type.
   virtual void convert(const Tensor& input, const Tensor& result) = 0;
   virtual void apply(const Tensor& input, const Epilogue& epilogue, const Tensor& result) = 0;
-  /// result = output_gradient * activation_slope(at).
+  /// result = output_gradient * activation_slope(at). It may be `output_gradient`.
   virtual void activation_gradient(Activation activation, const Tensor& at,
                                    const Tensor& output_gradient, const Tensor& result) = 0;
   /// Adds the sum over N, H and W to `total`, [C].
   virtual void add_channel_sums(const Tensor& input, const Tensor& total) = 0;
+  /// Those two in turn, which a device may do in one pass.
+  virtual void activation_gradient_with_sums(Activation activation, const Tensor& at,
+                                             const Tensor& output_gradient, const Tensor& result,
+                                             const Tensor& total) {
+    activation_gradient(activation, at, output_gradient, result);
+    add_channel_sums(result, total);
+  }
 };
 
 }  // namespace contactnet

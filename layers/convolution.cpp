@@ -94,8 +94,8 @@ void Convolution::forward(const LayerCall& call) const {
 void Convolution::backward(const LayerCall& call, const LayerGradients& gradients) const {
   ConvolutionKernels& kernels = call.context.kernels().convolution();
   const Tensor& input = call.inputs[0];
-  const Tensor gradient = backward_through_epilogue(options_.activation, call, gradients);
-  call.context.kernels().pointwise().add_channel_sums(gradient, gradients.weights[1]);
+  const Tensor gradient =
+      backward_through_epilogue(options_.activation, call, gradients, gradients.weights[1]);
   kernels.add_filter_gradient(shape(input.dim(3)), input, gradient, gradients.weights[0]);
 
   Gradient& to_input = *gradients.inputs[0];

@@ -27,11 +27,18 @@ void forward_with_epilogue(const LayerCall& call, Epilogue epilogue,
 }
 
 Tensor backward_through_epilogue(Activation activation, const LayerCall& call,
-                                 const LayerGradients& gradients) {
-  Tensor gradient = gradients.outputs[0];
-  if (activation != Activation::identity) {
-    const Tensor& at = slope_reads_input(activation) ? call.scratch.back() : call.outputs[0];
-    gradient = call.context.network().activation_gradient(activation, at, gradient);
+                                 const LayerGradients& gradients, const Tensor& bias_total) {
+  PointwiseKernels& kernels = call.context.kernels().pointwise();
+  const Tensor& given = gradients.outputs[0];
+  const bool in_place = activation == Activation::identity || given.is_sole_owner();
+  Tensor gradient = in_place ? given : call.context.memory().empty_like(given.spec());
+  const Tensor& at = slope_reads_input(activation) ? call.scratch.back() : call.outputs[0];
+  if (activation == Activation::identity) {
+    if (bias_total) kernels.add_channel_sums(given, bias_total);
+  } else if (bias_total) {
+    kernels.activation_gradient_with_sums(activation, at, given, gradient, bias_total);
+  } else {
+    kernels.activation_gradient(activation, at, given, gradient);
   }
   if (gradients.inputs.size() > 1) gradients.inputs[1]->add(call.context, gradient);
   return gradient;

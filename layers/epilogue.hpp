@@ -16,8 +16,9 @@ Scratch with_epilogue_scratch(Scratch scratch, Activation activation, const Laye
 void forward_with_epilogue(const LayerCall& call, Epilogue epilogue,
                            const std::function<void(const Epilogue&, const Tensor&)>& kernel);
 
-/// Passes the gradient to the shortcut, and returns the gradient of what came before.
+/// Passes the gradient to the shortcut, and returns the gradient of what came before. Adds its
+/// sums to `bias_total`, if that is present.
 Tensor backward_through_epilogue(Activation activation, const LayerCall& call,
-                                 const LayerGradients& gradients);
+                                 const LayerGradients& gradients, const Tensor& bias_total = {});
 
 }  // namespace contactnet

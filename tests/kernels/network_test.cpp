@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "tests/support/devices.hpp"
@@ -114,6 +115,55 @@ TEST_CASE("pair kernels put each value in its place", "[device]") {
       kernels.multiply(listed(context, {1, 1, 2}, {1, 2}),
                        listed(context, {1, 2, 3}, {1, 2, 3, 4, 5, 6}), Transpose::none);
   CHECK(worst_error(context, product, listed(context, {1, 1, 3}, {9, 12, 15})) == 0);
+}
+
+TEST_CASE("a product is right for any strides, and touches nothing between them", "[device]") {
+  const Context context = test::each_device();
+  Random random{5};
+  const std::vector<int64_t> sizes = {1, 2, 5, 16, 17, 47, 65, 131, 241};
+  for (int trial = 0; trial < 30; ++trial) {
+    const auto matrices = [&](int64_t rows, int64_t columns, bool transposed) {
+      if (transposed) std::swap(rows, columns);
+      const int64_t stride = columns + random.integer(0, 2);
+      const int64_t offset = random.integer(0, 3);
+      const Matrices stored{random_tensor({offset + 2 * (rows * stride + 1)}, random),
+                            2,
+                            rows,
+                            columns,
+                            offset,
+                            rows * stride + 1,
+                            stride};
+      return transposed ? stored.transposed() : stored;
+    };
+    const auto element = [](const Matrices& m, int64_t index, int64_t row,
+                            int64_t column) -> float& {
+      return m.tensor.data()[m.offset + index * m.batch_stride + row * m.row_stride +
+                             column * m.column_stride];
+    };
+    const int64_t depth = random.pick(sizes);
+    Matrices left = matrices(random.pick(sizes), depth, random.chance(0.5F));
+    Matrices right = matrices(depth, random.pick(sizes), random.chance(0.5F));
+    if (trial % 3 == 0) right.batch_stride = 0;
+    const Matrices expected = matrices(left.rows, right.columns, false);
+    Matrices result = expected;
+    result.tensor = context.memory().clone(expected.tensor);
+    const ProductFactors factors{0.5F, static_cast<float>(trial % 2 * 3)};
+    for (int64_t at = 0; at < 2 * left.rows * right.columns; ++at) {
+      const int64_t index = at % 2;
+      const int64_t row = at / 2 / right.columns;
+      const int64_t column = at / 2 % right.columns;
+      double sum = 0;
+      for (int64_t k = 0; k < depth; ++k)
+        sum += element(left, index, row, k) * element(right, index, k, column);
+      float& value = element(expected, index, row, column);
+      value = static_cast<float>(factors.product * sum + factors.kept * value);
+    }
+    for (Matrices* operand : {&left, &right})
+      operand->tensor = context.memory().to_device(operand->tensor);
+    context.kernels().product().multiply(left, right, result, factors);
+    CAPTURE(trial, left.rows, depth, right.columns);
+    CHECK(worst_error(context, result.tensor, expected.tensor) < 1e-5);
+  }
 }
 
 TEST_CASE("a transpose moves every element", "[device]") {

@@ -66,11 +66,24 @@ void sum_run(const ChannelOperand& first, const ChannelOperand& second, int64_t 
 }
 
 template <Activation Kind>
-void slope_range(const float* values, const float* gradient, float* result, int64_t begin,
-                 int64_t end) {
-  for (int64_t at = begin; at < end; at += lanes) {
-    const Vector slopes = activation_slope<Kind>(load(values + at, end - at));
-    store(slopes * load(gradient + at, end - at), result + at, end - at);
+void slope_run(const float* values, const float* gradient, float* result, int64_t count,
+               int64_t channels, double* totals) {
+  for (int64_t c = 0; c < channels; c += lanes) {
+    const int64_t left = channels - c;
+    Vector sum = splat(0);
+    // The run is read across its lines, so the next one is fetched in order meanwhile.
+    int64_t ahead = count * (channels + c);
+    for (int64_t at = c; at < count * channels; at += channels, ahead += lanes) {
+      __builtin_prefetch(values + ahead, 0, 3);
+      __builtin_prefetch(gradient + ahead, 0, 3);
+      const Vector product =
+          activation_slope<Kind>(load(values + at, left)) * load(gradient + at, left);
+      store(product, result + at, left);
+      sum += product;
+    }
+    float sums[lanes];
+    store(sum, sums);
+    for (int64_t lane = 0; lane < lanes; ++lane) totals[c + lane] += sums[lane];
   }
 }
 
@@ -115,12 +128,24 @@ ChannelSums sum(const Workers& workers, const ChannelOperand& first, const Chann
   return totals;
 }
 
-void slope(const Workers& workers, Activation activation, const Tensor& at,
-           const Tensor& output_gradient, const Tensor& result) {
-  auto* range = with_activation(activation, []<Activation Kind>() { return &slope_range<Kind>; });
-  parallel_ranges(workers.threads, at.size(), [&](int, int64_t begin, int64_t end) {
-    range(at.data(), output_gradient.data(), result.data(), begin, end);
+std::vector<double> slope(const Workers& workers, Activation activation, const Tensor& at,
+                          const Tensor& output_gradient, const Tensor& result) {
+  auto* run = with_activation(activation, []<Activation Kind>() { return &slope_run<Kind>; });
+  const int64_t channels = at.dim(-1);
+  std::vector<std::vector<double>> parts(workers.threads);
+  parallel_ranges(workers.threads, pixel_count(at), [&](int part, int64_t begin, int64_t end) {
+    parts[part].resize(padded(channels));
+    for (int64_t pixel = begin; pixel < end; pixel += run_length) {
+      const int64_t first = pixel * channels;
+      run(at.data() + first, output_gradient.data() + first, result.data() + first,
+          std::min(run_length, end - pixel), channels, parts[part].data());
+    }
   });
+  std::vector<double> totals(channels);
+  for (const std::vector<double>& part : parts) {
+    for (int64_t c = 0; c < channels; ++c) totals[c] += part[c];
+  }
+  return totals;
 }
 
 }  // namespace contactnet::cpu::HWY_NAMESPACE
@@ -144,9 +169,10 @@ ChannelSums sum_channels(const Workers& workers, const ChannelOperand& first,
   return HWY_DYNAMIC_DISPATCH(sum)(workers, first, second);
 }
 
-void multiply_by_slope(const Workers& workers, Activation activation, const Tensor& at,
-                       const Tensor& output_gradient, const Tensor& result) {
-  HWY_DYNAMIC_DISPATCH(slope)(workers, activation, at, output_gradient, result);
+std::vector<double> multiply_by_slope(const Workers& workers, Activation activation,
+                                      const Tensor& at, const Tensor& output_gradient,
+                                      const Tensor& result) {
+  return HWY_DYNAMIC_DISPATCH(slope)(workers, activation, at, output_gradient, result);
 }
 
 }  // namespace contactnet::cpu

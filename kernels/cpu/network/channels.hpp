@@ -26,7 +26,9 @@ struct ChannelSums {
 ChannelSums sum_channels(const Workers& workers, const ChannelOperand& first,
                          const ChannelOperand& second);
 
-void multiply_by_slope(const Workers& workers, Activation activation, const Tensor& at,
-                       const Tensor& output_gradient, const Tensor& result);
+/// Returns the sum of each of the result's channels.
+std::vector<double> multiply_by_slope(const Workers& workers, Activation activation,
+                                      const Tensor& at, const Tensor& output_gradient,
+                                      const Tensor& result);
 
 }  // namespace contactnet::cpu

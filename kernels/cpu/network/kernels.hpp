@@ -64,6 +64,9 @@ class CpuPointwise final : public Family<PointwiseKernels> {
   void activation_gradient(Activation activation, const Tensor& at, const Tensor& output_gradient,
                            const Tensor& result) override;
   void add_channel_sums(const Tensor& input, const Tensor& total) override;
+  void activation_gradient_with_sums(Activation activation, const Tensor& at,
+                                     const Tensor& output_gradient, const Tensor& result,
+                                     const Tensor& total) override;
 };
 
 class CpuProduct final : public Family<ProductKernels> {

@@ -76,15 +76,16 @@ void CpuLayout::outer_sum_gradient(const Tensor& output_gradient, const Tensor& 
 void CpuLayout::symmetrise(const Tensor& input, const Tensor& result) {
   const int64_t length = input.dim(1);
   const int64_t channels = input.dim(3);
-  parallel_ranges(workers_.threads, input.dim(0) * length, [&](int, int64_t begin, int64_t end) {
+  const float* pairs = input.data();
+  float* means = result.data();
+  parallel_ranges(workers_.threads, input.dim(0) * length, [=](int, int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row) {
       const int64_t i = row % length;
       for (int64_t j = 0; j < length; ++j) {
         const int64_t at = (row * length + j) * channels;
-        const float* mirrored = input.data() + ((row - i + j) * length + i) * channels;
-        for (int64_t c = 0; c < channels; ++c) {
-          result.data()[at + c] = (input.data()[at + c] + mirrored[c]) / 2;
-        }
+        const float* mirrored = pairs + ((row - i + j) * length + i) * channels;
+#pragma omp simd
+        for (int64_t c = 0; c < channels; ++c) means[at + c] = (pairs[at + c] + mirrored[c]) / 2;
       }
     }
   });
@@ -106,25 +107,6 @@ void CpuLayout::transpose(const Tensor& input, const Tensor& result) {
                       input.data() + matrix + row * columns + column, static_cast<int>(columns),
                       result.data() + matrix + column * rows + row, static_cast<int>(rows));
     }
-  });
-}
-
-void CpuProduct::multiply(const Matrices& left, const Matrices& right, const Matrices& result,
-                          ProductFactors factors) {
-  const auto layout = [](const Matrices& m) {
-    return m.is_row_major() ? CblasNoTrans : CblasTrans;
-  };
-  const auto stride = [](const Matrices& m) { return static_cast<int>(m.line_stride()); };
-  const float* a = left.tensor.data() + left.offset;
-  const float* b = right.tensor.data() + right.offset;
-  float* c = result.tensor.data() + result.offset;
-  // Inside a parallel loop BLAS keeps to one thread, which suits many small products.
-  const BlasThreads scope(workers_.threads);
-  parallel_tasks(workers_.threads, result.count, [&](int, int64_t index) {
-    cblas_sgemm(CblasRowMajor, layout(left), layout(right), static_cast<int>(result.rows),
-                static_cast<int>(result.columns), static_cast<int>(left.columns), factors.product,
-                a + index * left.batch_stride, stride(left), b + index * right.batch_stride,
-                stride(right), factors.kept, c + index * result.batch_stride, stride(result));
   });
 }
 

@@ -1,5 +1,8 @@
 // Softmax over the last axis, a vector at a time. The limit is the exponential.
 
+#include <contactnet/kernels/cpu/network/softmax.hpp>
+
+#include <cmath>
 #include <limits>
 
 #include <contactnet/kernels/cpu/network/kernels.hpp>
@@ -16,28 +19,55 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace contactnet::cpu::HWY_NAMESPACE {
+namespace {
 
-void softmax_rows(const float* logits, float* shares, int64_t rows, int64_t width) {
+/// The logits' largest, in every lane, and the sum of exp(logit - largest).
+struct SoftmaxScale {
+  Vector largest;
+  float sum;
+};
+
+/// Writes exp(logit - largest).
+HWY_INLINE SoftmaxScale write_powers(const float* logits, float* powers, int64_t width) {
   const Floats tag;
   const Vector lowest = splat(std::numeric_limits<float>::lowest());
+  Vector largest = lowest;
+  for (int64_t k = 0; k < width; k += lanes)
+    largest = hn::Max(largest, hn::LoadNOr(lowest, tag, logits + k, width - k));
+  largest = hn::MaxOfLanes(tag, largest);
+  Vector sum = splat(0);
+  for (int64_t k = 0; k < width; k += lanes) {
+    const Vector excess = hn::Sub(load(logits + k, width - k), largest);
+    // Smaller shares count for nothing, and would be slow subnormal numbers in later products.
+    const Vector power = hn::IfThenZeroElse(hn::Lt(excess, splat(-40)), hn::Exp(tag, excess));
+    const Vector checked = hn::IfThenElse(hn::IsNaN(excess), excess, power);
+    sum = hn::Add(sum, hn::IfThenElseZero(hn::FirstN(tag, width - k), checked));
+    store(power, powers + k, width - k);
+  }
+  return {largest, hn::ReduceSum(tag, sum)};
+}
+
+}  // namespace
+
+void softmax_rows(const float* logits, float* shares, int64_t rows, int64_t width) {
   for (int64_t row = 0; row < rows; ++row, logits += width, shares += width) {
-    Vector largest = lowest;
-    for (int64_t k = 0; k < width; k += lanes)
-      largest = hn::Max(largest, hn::LoadNOr(lowest, tag, logits + k, width - k));
-    largest = hn::MaxOfLanes(tag, largest);
-    Vector sum = splat(0);
-    for (int64_t k = 0; k < width; k += lanes) {
-      const Vector excess = hn::Sub(load(logits + k, width - k), largest);
-      // Smaller shares count for nothing, and would be slow subnormal numbers in later products.
-      const Vector power = hn::IfThenZeroElse(hn::Lt(excess, splat(-40)), hn::Exp(tag, excess));
-      const Vector checked = hn::IfThenElse(hn::IsNaN(excess), excess, power);
-      sum = hn::Add(sum, hn::IfThenElseZero(hn::FirstN(tag, width - k), checked));
-      store(power, shares + k, width - k);
-    }
-    const Vector scale = hn::Div(splat(1), hn::SumOfLanes(tag, sum));
+    const Vector scale = splat(1 / write_powers(logits, shares, width).sum);
     for (int64_t k = 0; k < width; k += lanes)
       store(hn::Mul(load(shares + k, width - k), scale), shares + k, width - k);
   }
+}
+
+float class_loss_row(const float* logits, const float* targets, int64_t width, float weight,
+                     float* gradient) {
+  const auto [largest, sum] = write_powers(logits, gradient, width);
+  Vector loss = splat(0);
+  for (int64_t k = 0; k < width; k += lanes) {
+    const int64_t left = width - k;
+    const Vector target = load(targets + k, left);
+    loss = hn::MulAdd(target, largest - load(logits + k, left), loss);
+    store((load(gradient + k, left) * splat(1 / sum) - target) * splat(weight), gradient + k, left);
+  }
+  return hn::ReduceSum(Floats(), loss) + std::log(sum);
 }
 
 void softmax_gradient_rows(const float* shares, const float* gradient, float* result, int64_t rows,
@@ -63,6 +93,12 @@ namespace contactnet::cpu {
 
 HWY_EXPORT(softmax_rows);
 HWY_EXPORT(softmax_gradient_rows);
+HWY_EXPORT(class_loss_row);
+
+float class_loss(const float* logits, const float* targets, int64_t classes, float weight,
+                 float* gradient) {
+  return HWY_DYNAMIC_DISPATCH(class_loss_row)(logits, targets, classes, weight, gradient);
+}
 
 void CpuNormalisation::softmax(const Tensor& input, const Tensor& result) {
   const int64_t width = input.dim(-1);

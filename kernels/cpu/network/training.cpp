@@ -6,34 +6,21 @@
 #include <vector>
 
 #include <contactnet/kernels/cpu/network/kernels.hpp>
+#include <contactnet/kernels/cpu/network/softmax.hpp>
 #include <contactnet/kernels/cpu/parallel.hpp>
 
 namespace contactnet::cpu {
 namespace {
 
-// Each returns one pixel's loss, and writes its predictions: the gradient is those minus the
-// targets.
-
-float binary_loss(const float* logits, const float* targets, int64_t channels, float* predictions) {
+/// As class_loss.
+float binary_loss(const float* logits, const float* targets, int64_t channels, float weight,
+                  float* gradient) {
   float loss = 0;
   for (int64_t c = 0; c < channels; ++c) {
     loss += binary_cross_entropy(logits[c], targets[c]);
-    predictions[c] = activate(Activation::sigmoid, logits[c]);
+    gradient[c] = weight * (activate(Activation::sigmoid, logits[c]) - targets[c]);
   }
   return loss;
-}
-
-float class_loss(const float* logits, const float* targets, int64_t channels, float* predictions) {
-  const float largest = *std::max_element(logits, logits + channels);
-  float sum = 0;
-  float loss = 0;
-  for (int64_t c = 0; c < channels; ++c) {
-    predictions[c] = std::exp(logits[c] - largest);
-    sum += predictions[c];
-    loss -= targets[c] * (logits[c] - largest);
-  }
-  for (int64_t c = 0; c < channels; ++c) predictions[c] /= sum;
-  return loss + std::log(sum);
 }
 
 }  // namespace
@@ -42,17 +29,18 @@ void CpuTraining::add_loss(Loss loss, const Tensor& logits, const Tensor& target
                            const Tensor& weights, const Tensor& total, const Tensor& gradient) {
   const auto pixel_loss = loss == Loss::binary_cross_entropy ? binary_loss : class_loss;
   const int64_t channels = logits.dim(-1);
-  workers_.memory.clear(gradient);
   std::vector<double> parts(workers_.threads);
   parallel_ranges(workers_.threads, weights.size(), [&](int part, int64_t begin, int64_t end) {
     double sum = 0;
     for (int64_t pixel = begin; pixel < end; ++pixel) {
       const float weight = weights.data()[pixel];
-      if (weight == 0) continue;
-      const float* wanted = targets.data() + pixel * channels;
-      float* change = gradient.data() + pixel * channels;
-      sum += weight * pixel_loss(logits.data() + pixel * channels, wanted, channels, change);
-      for (int64_t c = 0; c < channels; ++c) change[c] = weight * (change[c] - wanted[c]);
+      const int64_t at = pixel * channels;
+      if (weight == 0) {
+        std::fill_n(gradient.data() + at, channels, 0.0F);
+      } else {
+        sum += weight * pixel_loss(logits.data() + at, targets.data() + at, channels, weight,
+                                   gradient.data() + at);
+      }
     }
     parts[part] = sum;
   });
