@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include <contactnet/layers/calls.hpp>
@@ -173,7 +174,8 @@ class Fuser {
   }
 
   int widen(int input) {
-    if (steps_[input].wide || steps_[input].node->type.number_type == DType::float32) return input;
+    const std::optional<DType> fixed = steps_[input].node->type.number_type;
+    if (steps_[input].wide || (fixed && !is_half(*fixed))) return input;
     return push({.kind = Kind::layer,
                  .inputs = {input},
                  .wide = true,

@@ -7,6 +7,19 @@
 
 namespace contactnet {
 
+TEST_CASE("a tensor is read only as its own type, and viewed only within its bytes") {
+  for (const DType type : all_dtypes) {
+    const Tensor tensor = Tensor::zeros({4}, type);
+    CHECK(dtype_named(to_string(type)) == type);
+    if (type != DType::float32) CHECK_THROWS_AS(tensor.data(), Error);
+    if (type != DType::int32 && type != DType::uint8)
+      CHECK_THROWS_AS(tensor.data<int32_t>(), Error);
+    CHECK(tensor.view(1, {{3}, DType::int8}).data<char>() == tensor.data<char>() + 1);
+    CHECK_THROWS_AS(tensor.view(1, tensor.spec()), Error);
+  }
+  CHECK(Tensor().data<int8_t>() == nullptr);
+}
+
 TEST_CASE("views share a tensor's storage and stay inside it") {
   const Tensor tensor = Tensor::from({3, 2}, std::vector<float>{1, 2, 3, 4, 5, 6});
   tensor.slice(1, 2).reshaped({4}).values()[3] = 9;

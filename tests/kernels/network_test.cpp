@@ -62,6 +62,26 @@ TEST_CASE("an epilogue is activation(x + bias + shortcut) * scale + shift", "[de
   }
 }
 
+TEST_CASE("GELU and its slope follow the error function, far out as well", "[device]") {
+  const Context context = test::each_device();
+  const auto x_at = [](int64_t at) { return static_cast<double>(at - 100) / 16; };
+  const auto gelu = [](double x) { return x * (1 + std::erf(x / std::sqrt(2.0))) / 2; };
+  const Shape shape = {1, 1, 67, 3};
+  const Tensor x = context.memory().to_device(tabulate(shape, x_at));
+  const Tensor ones = context.memory().to_device(Tensor::filled(shape, 1));
+  const Tensor values = tabulate(shape, [&](int64_t at) { return gelu(x_at(at)); });
+  const Tensor slopes = tabulate(
+      shape, [&](int64_t at) { return (gelu(x_at(at) + 1e-5) - gelu(x_at(at) - 1e-5)) / 2e-5; });
+  const Operations kernels = context.network();
+  CHECK(worst_error(context, kernels.apply(x, {.activation = Activation::gelu}), values) < 2e-7);
+  CHECK(worst_error(context, kernels.activation_gradient(Activation::gelu, x, ones), slopes) <
+        1e-6);
+  const Tensor far = kernels.apply(listed(context, {1, 1, 1, 2}, {-1e30F, 1e30F}),
+                                   {.activation = Activation::gelu});
+  CHECK(context.memory().to_host(far).values()[0] == 0);
+  CHECK(context.memory().to_host(far).values()[1] == 1e30F);
+}
+
 TEST_CASE("no activation hides a NaN", "[device]") {
   const Context context = test::each_device();
   const Tensor x = listed(context, {1, 1, 1, 1}, {std::numeric_limits<float>::quiet_NaN()});

@@ -1,14 +1,17 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <contactnet/layers/network.hpp>
+#include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/plan.hpp>
 #include <contactnet/layers/pointwise.hpp>
 #include <contactnet/layers/registry.hpp>
 #include <contactnet/models/networks/rrqnet.hpp>
 #include "tests/support/devices.hpp"
+#include "tests/support/random_inputs.hpp"
 #include "tests/support/tensors.hpp"
 
 namespace contactnet {
@@ -107,6 +110,72 @@ TEST_CASE("maps share the evolutionary module, and only its result is kept", "[d
               context, plan.run({{"candidate", candidate}}, shared).at("confidence"),
               plan.run({{"precision", precision}, {"candidate", candidate}}).at("confidence")) <
           1e-6);
+  }
+}
+
+TEST_CASE("a run takes the memory that it foretold, all before its first step") {
+  std::vector<int64_t> peaks;
+  ContextOptions options{.device = "cpu", .threads = 2};
+  const Memory* memory = nullptr;
+  options.observer.on_progress = [&](const Progress&) {
+    peaks.push_back(memory->peak());
+    return true;
+  };
+  const Context context(options);
+  memory = &context.memory();
+  Random random{14};
+  Graph graph = build_rrqnet({.design = RrqnetDesign::compact,
+                              .width = 16,
+                              .evolutionary_blocks = 2,
+                              .reconciliation_blocks = 2,
+                              .triangle_every = 2});
+  test::randomise_weights(graph, random);
+  const Plan plan(context, graph, {"confidence", "contacts"});
+  const NamedTensors inputs = test::random_inputs(graph, {.length = 24, .targets = 2}, random);
+  context.memory().trim();
+  const int64_t weights = memory->peak();
+  plan.run(inputs);
+  CHECK(peaks.front() == memory->peak());
+  CHECK(memory->peak() - weights == plan.peak_bytes(24, 2));
+}
+
+TEST_CASE("a large input that is moved in is freed before the rest of the run takes memory") {
+  const Context context = test::cpu_context();
+  Memory& memory = context.memory();
+  Graph graph;
+  NodeId x = graph.add_input("x", 441);
+  for (const int64_t width : {4, 200, 200, 1}) {
+    x = graph.add(std::to_string(x),
+                  Convolution({.outputs = width, .activation = Activation::relu}), {x});
+  }
+  graph.mark_output("y", x);
+  graph.initialise(1);
+  const Plan plan(context, graph, {"y"});
+  Random random{15};
+  const Tensor input = random_tensor({1, 64, 64, 441}, random);
+  const Tensor expected = plan.run({{"x", input}}).at("y");
+  memory.trim();
+  const int64_t before = memory.peak();
+  NamedTensors inputs;
+  inputs["x"] = memory.clone(input);
+  CHECK(worst_error(context, plan.run(std::move(inputs)).at("y"), expected) == 0);
+  CHECK(memory.peak() - before < input.bytes() * 11 / 10);
+}
+
+TEST_CASE("a plan in 16 bits gives probabilities in float32", "[device]") {
+  const Context context = test::gpu_context();
+  Graph graph;
+  const NodeId x = graph.add_input("x", 2);
+  const NodeId gate =
+      graph.add("gate", Convolution({.outputs = 1, .activation = Activation::sigmoid}), {x});
+  graph.set_weights(gate, {Tensor::filled({1, 1, 2, 1}, 1), Tensor::zeros({1})});
+  graph.mark_output("sigmoid", graph.add("symmetric", Symmetrise(), {gate}));
+  graph.mark_output("softmax", graph.add("sum", Add(), {x, graph.add("shares", Softmax(), {x})}));
+  const NamedTensors inputs = {{"x", Tensor::from({1, 1, 1, 2}, std::vector<float>{8, 1})}};
+  const NamedTensors exact = Plan(context, graph, {"sigmoid", "softmax"}).run(inputs);
+  for (const auto& [name, output] :
+       Plan(context, graph, {"sigmoid", "softmax"}, DType::float16).run(inputs)) {
+    CHECK(worst_error(context, output, exact.at(name)) < 1e-6);
   }
 }
 
