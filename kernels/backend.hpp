@@ -13,6 +13,7 @@
 #include <contactnet/kernels/product.hpp>
 #include <contactnet/kernels/training.hpp>
 #include <contactnet/kernels/transformer.hpp>
+#include <contactnet/kernels/triangle.hpp>
 
 namespace contactnet {
 
@@ -37,6 +38,8 @@ class Backend {
   virtual TrainingKernels& training() = 0;
   virtual TransformerKernels& transformer() = 0;
   virtual AlignmentKernels& alignment() = 0;
+  /// Null if the device has no 16-bit activations.
+  virtual TriangleKernels* triangle() { return nullptr; }
   /// Waits for the work that has been started.
   virtual void synchronise() = 0;
   /// Null if the device has no way of its own to reach other processes.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -12,6 +13,8 @@ namespace contactnet {
 class DeviceLinks {
  public:
   virtual ~DeviceLinks() = default;
+  /// Tells this GPU from every other. Processes that share one cannot be joined.
+  virtual std::array<char, 16> identity() const = 0;
   /// `broadcast` gives every process the bytes of process 0.
   virtual void connect(int rank, int count,
                        const std::function<void(std::span<std::byte>)>& broadcast) = 0;

@@ -35,7 +35,8 @@ class Operations {
   }
   void adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights, const Tensor& mean,
             const Tensor& square) const {
-    backend_.training().adam(step, gradient, weights, mean, square);
+    const WeightPart whole{.rows = weights.size()};
+    backend_.training().adam({&whole, 1}, step, gradient, weights, mean, square);
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include <contactnet/layers/network.hpp>
 
@@ -34,13 +35,13 @@ class Optimiser {
   const NamedTensors& state() const { return state_; }
 
  private:
-  void adam_step(const ParameterSlot& slot, int64_t step, float rate);
-  void muon_step(const ParameterSlot& slot, float rate);
-
   const Context& context_;
   Network& network_;
   OptimiserSettings settings_;
   NamedTensors state_;
+  std::vector<WeightPart> decaying_parts_;
+  std::vector<WeightPart> adam_parts_;
+  std::vector<WeightPart> muon_parts_;
 };
 
 }  // namespace contactnet

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <set>
 #include <thread>
+#include <vector>
 
 #include "apps/training/launcher.hpp"
 
@@ -37,13 +39,22 @@ class MpiGroup final : public ProcessGroup {
   }
 
  private:
+  /// Null if the sums must go through the host.
   std::unique_ptr<DeviceLinks> link_devices(const Context& context) {
     std::unique_ptr<DeviceLinks> links = context.make_links();
-    if (any(!links)) return nullptr;
+    if (any(!links) || any_share_a_gpu(*links)) return nullptr;
     links->connect(rank_.index, rank_.count, [](std::span<std::byte> bytes) {
       MPI_Bcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, 0, MPI_COMM_WORLD);
     });
     return links;
+  }
+
+  bool any_share_a_gpu(const DeviceLinks& links) const {
+    const auto own = links.identity();
+    std::vector all(rank_.count, own);
+    MPI_Allgather(own.data(), sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE,
+                  MPI_COMM_WORLD);
+    return std::set(all.begin(), all.end()).size() < all.size();
   }
 
   Rank rank_;

@@ -1,11 +1,22 @@
 #include <contactnet/kernels/cuda/gpu.hpp>
 
+#include <fmt/format.h>
+
+#include <contactnet/core/error.hpp>
+#include <contactnet/kernels/cuda/allocator.hpp>
+
 namespace contactnet::cuda {
 
 Gpu::Gpu(int ordinal)
     : stream_(std::make_shared<const Stream>(ordinal)), memory_(make_allocator(stream_)) {
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal),
-        "count the multiprocessors");
+  cudaDeviceProp card{};
+  check(cudaGetDeviceProperties(&card, ordinal), "identify the GPU");
+  if (card.major < 8) {
+    throw Error(fmt::format("the {} is sm_{}{}, and contactnet needs sm_80 (A100) or later",
+                            card.name, card.major, card.minor));
+  }
+  multiprocessors_ = card.multiProcessorCount;
+  total_bytes_ = static_cast<int64_t>(card.totalGlobalMem);
 
   check(cublasCreate(&cublas_.handle), "start");
   check(cublasSetStream(cublas(), stream()), "take a stream");

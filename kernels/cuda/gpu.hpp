@@ -34,6 +34,7 @@ class Gpu {
 
   int ordinal() const { return stream_->ordinal(); }
   int multiprocessors() const { return multiprocessors_; }
+  int64_t total_bytes() const { return total_bytes_; }
   Memory& memory() { return memory_; }
   cudaStream_t stream() const { return stream_->get(); }
   void synchronise() const { stream_->synchronise(); }
@@ -83,6 +84,7 @@ class Gpu {
   std::shared_ptr<const Stream> stream_;
   Memory memory_;
   int multiprocessors_ = 0;
+  int64_t total_bytes_ = 0;
   Owned<cublasHandle_t, cublasDestroy> cublas_;
   Owned<cudnnHandle_t, cudnnDestroy> cudnn_;
   Owned<cusolverDnHandle_t, cusolverDnDestroy> cusolver_;

@@ -2,21 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <contactnet/core/error.hpp>
 #include <contactnet/kernels/cuda/alignment/kernels.hpp>
+#include <contactnet/kernels/cuda/known_answers.hpp>
 #include <contactnet/kernels/cuda/nccl_links.hpp>
-#include <contactnet/kernels/cuda/network.hpp>
-#include <contactnet/kernels/cuda/transformer.hpp>
+#include <contactnet/kernels/cuda/network/kernels.hpp>
+#include <contactnet/kernels/cuda/transformer/kernels.hpp>
 
 namespace contactnet::cuda {
 namespace {
 
 class GpuBackend final : public Backend {
  public:
-  explicit GpuBackend(int ordinal) : gpu_(ordinal), alignment_(gpu_) {
-    // A build with no code for this card fails here, while the CPU can still be chosen.
-    training_.sum_of_squares(gpu_.memory().zeros({1}));
-  }
+  explicit GpuBackend(int ordinal) : gpu_(ordinal) { check_known_answers(gpu_, *this); }
 
   std::string name() const override { return fmt::format("cuda:{}", gpu_.ordinal()); }
   Memory& memory() override { return gpu_.memory(); }
@@ -28,6 +25,7 @@ class GpuBackend final : public Backend {
   TrainingKernels& training() override { return training_; }
   TransformerKernels& transformer() override { return transformer_; }
   AlignmentKernels& alignment() override { return alignment_; }
+  TriangleKernels* triangle() override { return &triangle_; }
   void synchronise() override { gpu_.synchronise(); }
   std::unique_ptr<DeviceLinks> make_links() override { return make_nccl_links(gpu_); }
 
@@ -40,22 +38,13 @@ class GpuBackend final : public Backend {
   GpuProduct product_{gpu_};
   GpuTraining training_{gpu_};
   GpuTransformer transformer_{gpu_};
-  GpuAlignmentKernels alignment_;
+  GpuTriangle triangle_{gpu_};
+  GpuAlignmentKernels alignment_{gpu_};
 };
-
-void require_ampere(int ordinal) {
-  cudaDeviceProp card{};
-  check(cudaGetDeviceProperties(&card, ordinal), "identify the GPU");
-  if (card.major < 8) {
-    throw Error(fmt::format("the {} is sm_{}{}, and contactnet needs sm_80 (A100) or later",
-                            card.name, card.major, card.minor));
-  }
-}
 
 }  // namespace
 }  // namespace contactnet::cuda
 
 contactnet::Backend* contactnet_cuda_backend(int ordinal) {
-  contactnet::cuda::require_ampere(ordinal);
   return new contactnet::cuda::GpuBackend(ordinal);
 }

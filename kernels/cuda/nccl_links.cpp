@@ -23,6 +23,12 @@ class NcclLinks final : public DeviceLinks {
     if (communicator_ != nullptr && abort != nullptr) abort(communicator_);
   }
 
+  std::array<char, 16> identity() const override {
+    cudaDeviceProp card{};
+    check(cudaGetDeviceProperties(&card, gpu_.ordinal()), "identify the GPU");
+    return std::to_array(card.uuid.bytes);
+  }
+
   void connect(int rank, int count,
                const std::function<void(std::span<std::byte>)>& broadcast) override {
     ncclUniqueId id{};
@@ -49,7 +55,7 @@ class NcclLinks final : public DeviceLinks {
     if (function == nullptr) throw Error(fmt::format("this NCCL has no {}", name));
     const ncclResult_t status = function(arguments...);
     if (status == ncclSuccess) return;
-    throw Error(fmt::format("{} failed: {}. Each process needs a GPU of its own", name,
+    throw Error(fmt::format("{} failed: {}", name,
                             find<decltype(ncclGetErrorString)>("ncclGetErrorString")(status)));
   }
 

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <initializer_list>
+#include <type_traits>
 
 #include <contactnet/core/error.hpp>
 #include <contactnet/core/tensor.hpp>
@@ -32,6 +33,12 @@ struct alignas(N == 1 ? alignof(T) : pack_alignment) Pack {
 __device__ inline float nan_beyond_float16(float x) {
   constexpr float largest = 65504;
   return fabsf(x) < largest ? x : NAN;
+}
+
+/// The same for a sum that is never stored as a T.
+template <typename T>
+__device__ float in_range_of(float x) {
+  return std::is_same_v<T, __half> ? nan_beyond_float16(x) : x;
 }
 
 __device__ inline float widen(float x) {
@@ -97,14 +104,18 @@ void with_type(DType type, const Body& body) {
   }
 }
 
-/// Calls body<T, N>(), where N is pack_width if that divides `run` and every tensor starts on a
-/// pack's boundary, and otherwise 1. Tensors may be absent.
-template <typename Body>
-void with_packs(DType type, int64_t run, std::initializer_list<Tensor> tensors, const Body& body) {
+/// Whether pack_width divides `run`, and every tensor starts on a pack's boundary or is absent.
+inline bool holds_packs(int64_t run, std::initializer_list<Tensor> tensors) {
   const auto aligned = [](const Tensor& tensor) {
     return reinterpret_cast<uintptr_t>(tensor.data<void>()) % pack_alignment == 0;
   };
-  const bool wide = run % pack_width == 0 && std::all_of(tensors.begin(), tensors.end(), aligned);
+  return run % pack_width == 0 && std::all_of(tensors.begin(), tensors.end(), aligned);
+}
+
+/// Calls body<T, N>(), where N is pack_width if the tensors hold packs, and otherwise 1.
+template <typename Body>
+void with_packs(DType type, int64_t run, std::initializer_list<Tensor> tensors, const Body& body) {
+  const bool wide = holds_packs(run, tensors);
   with_type(type, [&]<typename T>() {
     if (wide) {
       body.template operator()<T, pack_width>();

@@ -8,6 +8,12 @@
 
 namespace contactnet::cuda {
 
+std::string describe(cudnnStatus_t status) {
+  std::array<char, 1024> detail{};
+  cudnnGetLastErrorString(detail.data(), detail.size());
+  return fmt::format("{} {}", cudnnGetErrorString(status), detail.data());
+}
+
 void check(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
   throw Error(fmt::format("CUDA failed to {}: {}", action, cudaGetErrorString(status)));
@@ -20,10 +26,7 @@ void check(cublasStatus_t status, std::string_view action) {
 
 void check(cudnnStatus_t status, std::string_view action) {
   if (status == CUDNN_STATUS_SUCCESS) return;
-  std::array<char, 1024> detail{};
-  cudnnGetLastErrorString(detail.data(), detail.size());
-  throw Error(
-      fmt::format("cuDNN failed to {}: {} {}", action, cudnnGetErrorString(status), detail.data()));
+  throw Error(fmt::format("cuDNN failed to {}: {}", action, describe(status)));
 }
 
 void check(cusolverStatus_t status, std::string_view action) {

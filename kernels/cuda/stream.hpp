@@ -2,9 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
-#include <memory>
-
-#include <contactnet/core/memory.hpp>
+#include <atomic>
+#include <cstdint>
 
 namespace contactnet::cuda {
 
@@ -23,12 +22,13 @@ class Stream {
   /// Selects the GPU too.
   cudaStream_t get() const;
   void synchronise() const;
+  /// How often it has been synchronised.
+  int64_t waits() const { return waits_; }
 
  private:
   int ordinal_;
   cudaStream_t stream_ = nullptr;
+  mutable std::atomic<int64_t> waits_ = 0;
 };
-
-std::unique_ptr<Allocator> make_allocator(std::shared_ptr<const Stream> stream);
 
 }  // namespace contactnet::cuda

@@ -4,7 +4,7 @@
 
 #include <contactnet/core/error.hpp>
 #include <contactnet/kernels/cuda/launch.cuh>
-#include <contactnet/kernels/cuda/network.hpp>
+#include <contactnet/kernels/cuda/network/kernels.hpp>
 
 namespace contactnet::cuda {
 namespace {
@@ -31,21 +31,6 @@ __global__ void dot_kernel(int64_t size, const float* first, const float* second
   add_from_all_threads(total, sum);
 }
 
-__global__ void as_doubles_kernel(int64_t size, const float* source, double* target) {
-  for (const int64_t index : thread_items(size)) target[index] = source[index];
-}
-
-__global__ void add_to_diagonal_kernel(int64_t order, float value, float* matrix) {
-  for (const int64_t row : thread_items(order)) matrix[row * (order + 1)] += value;
-}
-
-__global__ void adam_kernel(int64_t size, AdamStep step, const float* gradient, float* weights,
-                            float* mean, float* square) {
-  for (const int64_t index : thread_items(size)) {
-    adam_update(step, gradient[index], weights[index], mean[index], square[index]);
-  }
-}
-
 }  // namespace
 
 std::vector<double> dot_products(Gpu& gpu, const Tensor& vector, std::span<const Tensor> others) {
@@ -69,16 +54,6 @@ void combine(Gpu& gpu, std::span<const float> factors, std::span<const Tensor> v
   launch(gpu, combine_kernel, result.size(), terms, result.data());
 }
 
-Tensor as_doubles(Gpu& gpu, const Tensor& vector) {
-  Tensor result = gpu.zeros_of<double>(vector.size());
-  launch(gpu, as_doubles_kernel, vector.size(), vector.data(), result.data<double>());
-  return result;
-}
-
-void add_to_diagonal(Gpu& gpu, float value, const Tensor& square_matrix) {
-  launch(gpu, add_to_diagonal_kernel, square_matrix.dim(0), value, square_matrix.data());
-}
-
 void GpuTraining::blend(float source_factor, const Tensor& source, float target_factor,
                         const Tensor& target) {
   combine(gpu_, std::array{source_factor, target_factor}, std::array{source, target}, target);
@@ -86,12 +61,6 @@ void GpuTraining::blend(float source_factor, const Tensor& source, float target_
 
 double GpuTraining::sum_of_squares(const Tensor& input) {
   return dot_products(gpu_, input, {&input, 1})[0];
-}
-
-void GpuTraining::adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights,
-                       const Tensor& mean, const Tensor& square) {
-  launch(gpu_, adam_kernel, weights.size(), step, gradient.data(), weights.data(), mean.data(),
-         square.data());
 }
 
 }  // namespace contactnet::cuda

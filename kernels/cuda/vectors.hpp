@@ -16,9 +16,4 @@ std::vector<double> dot_products(Gpu& gpu, const Tensor& vector, std::span<const
 void combine(Gpu& gpu, std::span<const float> factors, std::span<const Tensor> vectors,
              const Tensor& result);
 
-/// A copy in double, laid out as Gpu::zeros_of gives it.
-Tensor as_doubles(Gpu& gpu, const Tensor& vector);
-
-void add_to_diagonal(Gpu& gpu, float value, const Tensor& square_matrix);
-
 }  // namespace contactnet::cuda

@@ -85,6 +85,52 @@ TEST_CASE("float32 convolutions and products keep bits that TF32 would drop", "[
   CHECK(download(gpu, product).values()[0] == 64 * value);
 }
 
+TEST_CASE("16-bit convolutions with any epilogue match the CPU's at awkward sizes", "[device]") {
+  const Context gpu = gpu_context();
+  const Context cpu = cpu_context();
+  const DType type = GENERATE(DType::float16, DType::bfloat16);
+  Random random{8};
+  const std::vector<int64_t> channels = {1, 7, 8, 16, 33, 48, 64, 72, 130};
+  const std::vector<int64_t> extents = {1, 2, 5, 13, 31};
+  for (int trial = 0; trial < 80; ++trial) {
+    const int width = random.pick<int>({1, 3, 3, 5});
+    const ConvolutionShape shape{random.chance(0.7F) ? width : 1, width,
+                                 random.pick<int>({1, 1, 2, 16, 40}), random.pick(channels),
+                                 random.pick(channels)};
+    const auto use = random.chance(0.7F) ? FilterUse::forward : FilterUse::input_gradient;
+    Shape size{random.integer(1, 2), random.pick(extents), random.pick(extents), shape.inputs};
+    Shape result_size = size;
+    result_size[3] = shape.outputs;
+    if (use == FilterUse::input_gradient) std::swap(size, result_size);
+    const auto rounded = [&](const Tensor& tensor) {
+      return download(gpu, upload(gpu, tensor, type));
+    };
+    const auto sometimes = [&](const Shape& of) {
+      return random.chance(0.6F) ? rounded(random_tensor(of, random)) : Tensor();
+    };
+    const Tensor input = rounded(random_tensor(size, random));
+    const Tensor weights = rounded(random_tensor(shape.weights(), random, 0.03F));
+    const Shape bordered{border_cases(shape.height), border_cases(shape.width), result_size[3]};
+    const Tensor bias = sometimes(random.chance(0.5F) ? bordered : Shape{result_size[3]});
+    const Tensor shortcut = sometimes(result_size);
+    const Tensor scale = sometimes({result_size[3]});
+    const auto activation = random.pick<Activation>({Activation::identity, Activation::elu});
+    const auto run = [&](const Context& context, DType as) {
+      Memory& memory = context.memory();
+      const Filter filter =
+          context.kernels().convolution().prepare_filter(shape, memory.to_device(weights), use, as);
+      const Epilogue epilogue{memory.to_device(bias),
+                              shortcut ? upload(context, shortcut, as) : Tensor(), activation,
+                              memory.to_device(scale), memory.to_device(scale)};
+      return download(context,
+                      context.network().convolve(upload(context, input, as), filter, epilogue));
+    };
+    CAPTURE(trial, size, shape.weights(), shape.dilation);
+    CHECK(worst_error(cpu, run(gpu, type), run(cpu, DType::float32)) <
+          (type == DType::float16 ? 2e-3 : 2e-2));
+  }
+}
+
 TEST_CASE("views that start off a vector's boundary give the same results", "[device]") {
   const Context gpu = gpu_context();
   const DType type = GENERATE(DType::float32, DType::float16, DType::bfloat16);
@@ -109,7 +155,7 @@ TEST_CASE("convolutions stay right when there are more shapes than plans are kep
   const Tensor weights = Tensor::filled({1, 3, 8, 8}, 1);
   for (int64_t turn = 0; turn < 600; ++turn) {
     const int64_t width = 2 + turn % 590;
-    const Tensor input = upload(gpu, Tensor::filled({1, 1, width, 8}, 1), DType::float16);
+    const Tensor input = upload(gpu, Tensor::filled({1, 1, width, 8}, 1));
     REQUIRE(convolve(gpu, input, weights).values().back() == 16);
   }
 }

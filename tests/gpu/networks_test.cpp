@@ -129,6 +129,27 @@ TEST_CASE("training in bfloat16 lowers the loss as the CPU does", "[device]") {
   CHECK(std::abs(found.losses.back() - expected.losses.back()) < 0.1 * fall);
 }
 
+TEST_CASE("Muon's steps on matrices of many shapes are the CPU's", "[device]") {
+  const Context gpu = gpu_context();
+  Graph graph = small_network(Design::rcmpm, 40);
+  graph.initialise(5);
+  const auto change_on = [&](const Context& context) {
+    Network network(context, graph);
+    Optimiser optimiser(context, network,
+                        {.kind = OptimiserKind::muon, .weight_decay = 10, .clip = 5});
+    const Tensor start = context.memory().clone(network.parameters());
+    Random random{5};
+    for (int step = 1; step <= 2; ++step) {
+      context.memory().copy(random_tensor(start.shape(), random), network.gradients());
+      REQUIRE(optimiser.update(step));
+    }
+    context.network().blend(1, network.parameters(), -1, start);
+    return context.memory().to_host(start);
+  };
+  const Context cpu = cpu_context();
+  CHECK(relative_error(cpu, change_on(gpu), change_on(cpu)) < 1e-4);
+}
+
 TEST_CASE("the example's confidences and score are within 0.01 of the CPU's", "[device]") {
   const auto score_on = [](const std::string& device) {
     return Scorer({.device = device})

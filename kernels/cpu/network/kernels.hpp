@@ -84,8 +84,11 @@ class CpuTraining final : public Family<TrainingKernels> {
   void blend(float source_factor, const Tensor& source, float target_factor,
              const Tensor& target) override;
   double sum_of_squares(const Tensor& input) override;
-  void adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights, const Tensor& mean,
-            const Tensor& square) override;
+  void decay(std::span<const WeightPart> parts, float factor, const Tensor& weights) override;
+  void adam(std::span<const WeightPart> parts, const AdamStep& step, const Tensor& gradient,
+            const Tensor& weights, const Tensor& mean, const Tensor& square) override;
+  void muon(std::span<const WeightPart> parts, const MuonStep& step, const Tensor& gradient,
+            const Tensor& weights, const Tensor& momentum) override;
 };
 
 }  // namespace contactnet::cpu

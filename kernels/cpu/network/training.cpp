@@ -1,4 +1,4 @@
-// Losses and optimiser steps.
+// Losses, and sums of flat arrays.
 
 #include <algorithm>
 #include <cmath>
@@ -63,20 +63,6 @@ double CpuTraining::sum_of_squares(const Tensor& input) {
   const std::span<const float> values = input.values();
   return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(),
                                [](double value) { return value * value; });
-}
-
-void CpuTraining::adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights,
-                       const Tensor& mean, const Tensor& square) {
-  const float* gradients = gradient.data();
-  float* values = weights.data();
-  float* means = mean.data();
-  float* squares = square.data();
-  parallel_ranges(workers_.threads, weights.size(), [=](int, int64_t begin, int64_t end) {
-#pragma omp simd
-    for (int64_t at = begin; at < end; ++at) {
-      adam_update(step, gradients[at], values[at], means[at], squares[at]);
-    }
-  });
 }
 
 }  // namespace contactnet::cpu

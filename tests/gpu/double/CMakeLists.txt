@@ -26,7 +26,7 @@ function(compile_for_gpu_double target)
   get_target_property(files ${target} SOURCES)
   list(FILTER files INCLUDE REGEX "\\.cu$")
   set(double ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  set(options -include ${double}/device_code.hpp -I${double} -Wno-unknown-pragmas
+  set(options -include ${double}/device_code.hpp -I${double} -Wno-unknown-pragmas -Wno-psabi
     -fsanitize=alignment -fsanitize-undefined-trap-on-error)
   set_source_files_properties(${files} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${options}")
   target_link_libraries(${target} PRIVATE gpu_double_driver)

@@ -68,13 +68,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
   *properties = {.name = "GPU double"};
   properties->uuid.bytes[0] = static_cast<char>(ordinal + 1);
   properties->major = has_fault("old-card") ? 7 : 9;
+  properties->totalGlobalMem = card().memory_bytes;
   properties->multiProcessorCount = card().multiprocessors;
-  return cudaSuccess;
-}
-
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr name, int /*ordinal*/) {
-  if (name != cudaDevAttrMultiProcessorCount) fail("this attribute is not modelled");
-  *value = card().multiprocessors;
   return cudaSuccess;
 }
 

@@ -35,8 +35,6 @@ class Descriptor {
   }
 
   void finalise() { check(cudnnBackendFinalize(get()), "describe a convolution"); }
-  /// False where cuDNN has no way to do what is described.
-  bool try_finalise() { return cudnnBackendFinalize(get()) == CUDNN_STATUS_SUCCESS; }
 
   /// Fills up to `room` values and returns how many there are. Descriptors that are to be filled
   /// must exist already.

@@ -2,71 +2,38 @@
 // takes eight channels of a pixel at a time where the layout allows, and otherwise one.
 
 #include <contactnet/kernels/cuda/launch.cuh>
-#include <contactnet/kernels/cuda/network.hpp>
-#include <contactnet/kernels/cuda/pack.cuh>
+#include <contactnet/kernels/cuda/network/finish.cuh>
+#include <contactnet/kernels/cuda/network/kernels.hpp>
 
 namespace contactnet::cuda {
 namespace {
 
-/// A Normalisation and an Epilogue as the device sees them. Absent parts are null.
-template <typename T>
-struct Finish {
-  int channels;
-  int input_channels;
-
+/// A Normalisation as the device sees it. If it is absent, the pointers are null.
+struct Normaliser {
   const float* mean;
   const float* variance;
   const float* gain;
   float epsilon;
   int64_t group_pixels;
-
-  const float* bias;
-  /// The rest of this group matters only to a bias with border cases.
-  bool bordered;
-  int height;
-  int width;
-  ConvolutionShape source;
-
-  const T* shortcut;
-  Activation activation;
-  const float* scale;
-  const float* shift;
-
-  __device__ const float* bias_at(int64_t pixel) const {
-    if (!bordered) return bias;
-    const int row = border_case(pixel / width % height, height, source.height, source.dilation);
-    const int column = border_case(pixel % width, width, source.width, source.dilation);
-    return bias + (row * border_cases(source.width) + column) * channels;
-  }
 };
 
-/// output = activation(normalised input + bias + shortcut) * scale + shift.
 template <typename T, int N>
-__global__ void finish_kernel(int64_t packs, const T* input, Finish<T> f, T* output) {
+__global__ void finish_kernel(int64_t packs, const T* input, int input_channels, Normaliser norm,
+                              Finish<T> finish) {
   for (const int64_t pack : thread_items(packs)) {
-    const int64_t index = pack * N;
-    const int64_t pixel = index / f.channels;
-    const int channel = index - pixel * f.channels;
-    auto x = load<N>(input + pixel * f.input_channels + channel);
-    if (f.mean != nullptr) {
-      const int64_t statistic = pixel / f.group_pixels * f.channels + channel;
-      const auto mean = load<N>(f.mean + statistic);
-      const auto variance = load<N>(f.variance + statistic);
-      const auto gain = load<N>(f.gain + channel);
+    const int64_t pixel = pack * N / finish.channels();
+    const int channel = pack * N - pixel * finish.channels();
+    auto x = load<N>(input + pixel * input_channels + channel);
+    if (norm.mean != nullptr) {
+      const int64_t statistic = pixel / norm.group_pixels * finish.channels() + channel;
+      const auto mean = load<N>(norm.mean + statistic);
+      const auto variance = load<N>(norm.variance + statistic);
+      const auto gain = load<N>(norm.gain + channel);
       for (int lane = 0; lane < N; ++lane) {
-        x[lane] = (x[lane] - mean[lane]) * rsqrtf(variance[lane] + f.epsilon) * gain[lane];
+        x[lane] = (x[lane] - mean[lane]) * rsqrtf(variance[lane] + norm.epsilon) * gain[lane];
       }
     }
-    if (f.bias != nullptr) add(x, load<N>(f.bias_at(pixel) + channel));
-    if (f.shortcut != nullptr) add(x, load<N>(f.shortcut + index));
-#pragma unroll
-    for (int lane = 0; lane < N; ++lane) x[lane] = activate(f.activation, x[lane]);
-    if (f.scale != nullptr) {
-      const auto scale = load<N>(f.scale + channel);
-      const auto shift = load<N>(f.shift + channel);
-      for (int lane = 0; lane < N; ++lane) x[lane] = x[lane] * scale[lane] + shift[lane];
-    }
-    store(x, output + index);
+    finish.write(x, pixel, channel);
   }
 }
 
@@ -95,27 +62,12 @@ void finish(Gpu& gpu, const Tensor& input, const Normalisation& normalisation,
             const Epilogue& epilogue, const ConvolutionShape& source, const Tensor& output) {
   const int64_t channels = output.dim(-1);
   const Moments& moments = normalisation.moments;
-  const bool bordered = epilogue.bias.size() > channels;
+  const Normaliser norm{moments.mean.data(), moments.variance.data(), normalisation.gain.data(),
+                        normalisation.epsilon,
+                        moments.mean ? output.size() / moments.mean.size() : 0};
   const auto body = [&]<typename T, int N>() {
-    const Finish<T> finish{
-        .channels = static_cast<int>(channels),
-        .input_channels = static_cast<int>(input.dim(-1)),
-        .mean = moments.mean.data(),
-        .variance = moments.variance.data(),
-        .gain = normalisation.gain.data(),
-        .epsilon = normalisation.epsilon,
-        .group_pixels = moments.mean ? output.size() / moments.mean.size() : 0,
-        .bias = epilogue.bias.data(),
-        .bordered = bordered,
-        .height = bordered ? static_cast<int>(output.dim(1)) : 0,
-        .width = bordered ? static_cast<int>(output.dim(2)) : 0,
-        .source = source,
-        .shortcut = epilogue.shortcut.data<T>(),
-        .activation = epilogue.activation,
-        .scale = epilogue.scale.data(),
-        .shift = epilogue.shift.data(),
-    };
-    launch(gpu, finish_kernel<T, N>, output.size() / N, input.data<T>(), finish, output.data<T>());
+    launch(gpu, finish_kernel<T, N>, output.size() / N, input.data<T>(),
+           static_cast<int>(input.dim(-1)), norm, Finish<T>(epilogue, source, output));
   };
   with_packs(input.type(), channels,
              {input, output, moments.mean, moments.variance, normalisation.gain, epilogue.bias,

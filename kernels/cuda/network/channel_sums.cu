@@ -3,7 +3,7 @@
 // to totals in double. Each activation is read once, so memory bandwidth is the limit.
 
 #include <contactnet/kernels/cuda/launch.cuh>
-#include <contactnet/kernels/cuda/network.hpp>
+#include <contactnet/kernels/cuda/network/kernels.hpp>
 #include <contactnet/kernels/cuda/pack.cuh>
 
 namespace contactnet::cuda {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 
 #include <contactnet/kernels/backend.hpp>
-#include <contactnet/kernels/cuda/convolution_plan.hpp>
 #include <contactnet/kernels/cuda/gpu.hpp>
+#include <contactnet/kernels/cuda/network/cudnn_plan.hpp>
 
 namespace contactnet::cuda {
 
@@ -20,6 +21,7 @@ class Family : public Interface {
 class GpuConvolution final : public Family<ConvolutionKernels> {
  public:
   using Family::Family;
+  ~GpuConvolution() override;
   Filter prepare_filter(const ConvolutionShape& shape, const Tensor& weights, FilterUse use,
                         DType type) override;
   int64_t convolve_workspace(const ConvolutionShape& shape, const TensorSpec& input) override;
@@ -29,15 +31,9 @@ class GpuConvolution final : public Family<ConvolutionKernels> {
                            const Tensor& output_gradient, const Tensor& total) override;
 
  private:
-  /// The activations, or a copy of them, on a 16-byte boundary and padded with zeros to `channels`.
-  /// The copy goes in `room`, unless that is absent.
-  Tensor pad_channels(const Tensor& input, int64_t channels, Tensor room = {});
-  /// cuDNN's filters are [outputs, height, width, inputs], here with padded channel counts.
-  void pack_filter(const ConvolutionShape& shape, const Tensor& weights, FilterUse use,
-                   const Tensor& packed);
-  void add_packed_filter(const ConvolutionShape& shape, const Tensor& packed, const Tensor& total);
+  const CudnnPlan& plan_for(const ConvolutionProblem& problem);
 
-  ConvolutionPlans plans_{gpu_};
+  std::map<ConvolutionProblem, CudnnPlan> plans_;
 };
 
 class GpuLayout final : public Family<LayoutKernels> {
@@ -92,8 +88,18 @@ class GpuTraining final : public Family<TrainingKernels> {
   void blend(float source_factor, const Tensor& source, float target_factor,
              const Tensor& target) override;
   double sum_of_squares(const Tensor& input) override;
-  void adam(const AdamStep& step, const Tensor& gradient, const Tensor& weights, const Tensor& mean,
-            const Tensor& square) override;
+  void decay(std::span<const WeightPart> parts, float factor, const Tensor& weights) override;
+  void adam(std::span<const WeightPart> parts, const AdamStep& step, const Tensor& gradient,
+            const Tensor& weights, const Tensor& mean, const Tensor& square) override;
+  void muon(std::span<const WeightPart> parts, const MuonStep& step, const Tensor& gradient,
+            const Tensor& weights, const Tensor& momentum) override;
+};
+
+class GpuTriangle final : public Family<TriangleKernels> {
+ public:
+  using Family::Family;
+  int64_t workspace(const TensorSpec& input) override;
+  void symmetric_triangle(const Tensor& input, const Tensor& result, Workspace workspace) override;
 };
 
 /// output = epilogue(input), on the first output.dim(-1) channels of `input`, which may be

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <contactnet/kernels/cuda/network.hpp>
+#include <contactnet/kernels/cuda/network/kernels.hpp>
 #include <contactnet/kernels/transformer.hpp>
 
 namespace contactnet::cuda {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include <contactnet/kernels/cuda/launch.cuh>
-#include <contactnet/kernels/cuda/transformer.hpp>
+#include <contactnet/kernels/cuda/transformer/kernels.hpp>
 
 namespace contactnet::cuda {
 namespace {

@@ -1,6 +1,4 @@
-#include <contactnet/kernels/cuda/product.hpp>
-
-#include <contactnet/kernels/cuda/network.hpp>
+#include <contactnet/kernels/cuda/network/kernels.hpp>
 
 namespace contactnet::cuda {
 namespace {
@@ -31,15 +29,6 @@ void GpuProduct::multiply(const Matrices& left, const Matrices& right, const Mat
             &factors.kept, start(result), cuda_type(result.tensor.type()), result.line_stride(),
             result.batch_stride, result.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
         "multiply matrices");
-}
-
-void multiply_into(Gpu& gpu, const Tensor& left, const Tensor& right, const Tensor& result,
-                   const ProductOptions& options) {
-  const auto operand = [&](const Tensor& tensor, Transpose side) {
-    return options.transpose == side ? Matrices::of(tensor).transposed() : Matrices::of(tensor);
-  };
-  GpuProduct(gpu).multiply(operand(left, Transpose::left), operand(right, Transpose::right),
-                           Matrices::of(result), {options.factor, options.kept});
 }
 
 }  // namespace contactnet::cuda
