@@ -17,3 +17,15 @@ foreach(folder IN ITEMS kernels layers data models train gpu)
     --build ${PROJECT_BINARY_DIR} $<TARGET_FILE:test_${folder}> [device],[double])
   set_tests_properties(${folder}_on_double PROPERTIES ENVIRONMENT "${suppressions}")
 endforeach()
+
+set(back_end ${PROJECT_SOURCE_DIR}/kernels/cuda)
+add_executable(cudnn_plans cudnn/plans_test.cpp ${back_end}/network/cudnn_plan.cpp
+  ${back_end}/status.cpp)
+target_include_directories(cudnn_plans SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
+target_link_libraries(cudnn_plans PRIVATE contactnet_test_support CUDA::cudart_static CUDA::cublas
+  ${CUDNN_LIBRARY})
+target_link_options(cudnn_plans PRIVATE LINKER:--wrap=cudnnBackendSetAttribute)
+set_target_properties(cudnn_plans PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/gpu_double)
+add_test(NAME cudnn_plans COMMAND cudnn_plans)
+set_tests_properties(cudnn_plans PROPERTIES SKIP_RETURN_CODE 4 ENVIRONMENT "${suppressions}")

@@ -160,6 +160,18 @@ TEST_CASE("convolutions stay right when there are more shapes than plans are kep
   }
 }
 
+TEST_CASE("uploads keep their values, however many wait for the card", "[device]") {
+  const Context gpu = gpu_context();
+  const Tensor host = Tensor::zeros({1 << 20});
+  std::vector<Tensor> uploads;
+  for (int k = 0; k < 12; ++k) {
+    std::ranges::fill(host.values(), k);
+    uploads.push_back(gpu.memory().to_device(host));
+  }
+  for (int k = 0; k < 12; ++k)
+    CHECK(gpu.network().sum_of_squares(uploads[k]) == k * k * host.size());
+}
+
 TEST_CASE("running out of GPU memory gives the figures, and harms nothing", "[device]") {
   const Context gpu = gpu_context();
   const Tensor held = upload(gpu, Tensor::filled({1000}, 2));
