@@ -6,4 +6,5 @@ foreach(source IN LISTS sources)
   target_link_libraries(bench_${name} PRIVATE contactnet_app_common)
 endforeach()
 
+target_link_libraries(bench_language PRIVATE hwy::hwy)
 target_link_libraries(bench_network PRIVATE hwy::hwy)

@@ -4,9 +4,9 @@
     python tests/bench/run.py commands --sizes 300x10000 --works plmdca refine
     python tests/bench/run.py networks --device cuda
 
-It needs NumPy. PyTorch, TensorFlow, ccmpred, freecontact, alnstats, psiblast and reformat.pl are
-peers where they are found. Each figure comes from a process of its own, and a ratio is the peer's
-time over ours.
+It needs NumPy. PyTorch, transformers, TensorFlow, ccmpred, freecontact, alnstats, psiblast and
+reformat.pl are peers where they are found. Each figure comes from a process of its own, and a ratio
+is the peer's time over ours.
 """
 
 import argparse
@@ -18,11 +18,12 @@ from pathlib import Path
 import calls
 import commands
 import jobs
+import language
 import networks
 from chains import Chain, made_up_chain, real_chains
 from timing import HERE
 
-PARTS = ["commands", "calls", "jobs", "networks"]
+PARTS = ["commands", "calls", "jobs", "networks", "language"]
 SIZES = [(30, 1), (127, 1000), (97, 100_000), (301, 10_000), (1000, 500)]
 
 
@@ -45,6 +46,7 @@ def parse_options() -> argparse.Namespace:
     add("--sizes", type=size, nargs="*", default=SIZES, metavar="LxROWS", help="made-up chains")
     add("--works", nargs="+", help="only these commands or networks' works")
     networks.add_options(parser.add_argument_group("networks"))
+    language.add_options(parser.add_argument_group("language, with --device and --lengths"))
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
@@ -73,6 +75,8 @@ def main() -> None:
                 calls.report(chosen_chains(options, folder), folder, options)
             elif part == "jobs":
                 jobs.report(folder, options)
+            elif part == "language":
+                language.report(folder, options)
             else:
                 networks.report(options)
 
