@@ -97,6 +97,7 @@ void make_pass(FusedStep& step) {
     if (part) step.weights.push_back(part);
   }
   std::vector<WeightSpec> specs;
+  specs.reserve(step.weights.size());
   for (const Tensor& weight : step.weights) specs.push_back({.shape = weight.shape()});
   step.layer = std::make_shared<const FusedPass>(
       step.kind == Kind::convolution ? std::optional(step.shape) : std::nullopt,

@@ -91,9 +91,8 @@ NodeId Graph::add(const std::string& name, std::shared_ptr<const Layer> layer,
   } catch (const InputError& error) {
     refuse(name, error.what());
   }
-  added.at(0).name = name;
-  added[0].inputs = std::move(inputs);
-  added[0].specs = layer->weights(types);
+  std::vector<WeightSpec> specs = layer->weights(types);
+  added.at(0) = {name, std::move(layer), std::move(inputs), added.at(0).type, 0, std::move(specs)};
   for (const Node& node : added) require_new(node);
 
   NodeId joined = first;

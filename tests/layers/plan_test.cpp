@@ -158,7 +158,8 @@ TEST_CASE("a large input that is moved in is freed before the rest of the run ta
   const int64_t before = memory.peak();
   NamedTensors inputs;
   inputs["x"] = memory.clone(input);
-  CHECK(worst_error(context, plan.run(std::move(inputs)).at("y"), expected) == 0);
+  const Tensor actual = plan.run(std::move(inputs)).at("y");
+  CHECK(worst_error(context, actual, expected) == 0);
   CHECK(memory.peak() - before < input.bytes() * 11 / 10);
 }
 
