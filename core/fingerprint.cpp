@@ -12,6 +12,10 @@ Fingerprint& Fingerprint::add(std::string_view bytes) {
   return *this;
 }
 
+Fingerprint& Fingerprint::add(const Tensor& tensor) {
+  return add(std::string_view(tensor.data<char>(), tensor.bytes()));
+}
+
 std::string Fingerprint::text() const {
   return fmt::format("{:016x}", value_);
 }

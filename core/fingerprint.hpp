@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <contactnet/core/tensor.hpp>
+
 namespace contactnet {
 
 /// Tells whether content has changed, the same way on every machine. It is no defence against
@@ -11,7 +13,8 @@ namespace contactnet {
 class Fingerprint {
  public:
   Fingerprint& add(std::string_view bytes);
-  uint64_t value() const { return value_; }
+  /// A host tensor's bytes; it may be absent.
+  Fingerprint& add(const Tensor& tensor);
   /// Sixteen hexadecimal digits.
   std::string text() const;
 

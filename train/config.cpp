@@ -29,6 +29,13 @@ class ConfigLoader {
     }
   }
 
+  /// Only a list is YAML: a path may hold characters that YAML would read otherwise.
+  void add_text(const std::string& key, const std::string& value) try {
+    add(key, value.starts_with('[') ? YAML::Load(value) : YAML::Node(value), 0);
+  } catch (const YAML::Exception& error) {
+    throw InputError(fmt::format("--set {}={}", key, value), error.msg);
+  }
+
  private:
   void add_value(const std::string& key, const YAML::Node& node, int line) {
     const bool repeated = from_file_ && config_.entries_.contains(key);
@@ -58,15 +65,26 @@ Config::Config(const std::filesystem::path& file, const std::vector<std::string>
   for (const std::string& assignment : overrides) {
     const size_t equals = assignment.find('=');
     if (equals == std::string::npos) throw InputError("--set " + assignment, "expected KEY=VALUE");
-    // Only a list is YAML: a path may hold characters that YAML would read otherwise.
-    const std::string value = assignment.substr(equals + 1);
-    try {
-      ConfigLoader(*this, false)
-          .add(assignment.substr(0, equals),
-               value.starts_with('[') ? YAML::Load(value) : YAML::Node(value), 0);
-    } catch (const YAML::Exception& error) {
-      throw InputError("--set " + assignment, error.msg);
-    }
+    ConfigLoader(*this, false)
+        .add_text(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+}
+
+bool Config::has(const std::string& key) const {
+  const auto under = entries_.lower_bound(key + ".");
+  return entries_.contains(key) || (under != entries_.end() && under->first.starts_with(key + "."));
+}
+
+bool Config::is(const std::string& key, const std::string& text) const {
+  const auto entry = entries_.find(key);
+  return entry != entries_.end() && entry->second.items == std::vector{text};
+}
+
+void Config::add_defaults(const SettingValues& defaults) {
+  for (const auto& [key, value] : defaults) {
+    if (has(key)) continue;
+    ConfigLoader(*this, false).add_text(key, value);
+    entries_[key].is_default = true;
   }
 }
 
@@ -121,6 +139,11 @@ void Config::read(const std::string& key, float& value, float least, float most)
   read_number(key, value, least, most);
 }
 
+void Config::read(const std::string& key, std::string& text) {
+  if (const std::string* given = scalar(key)) text = *given;
+  values_[key] = text;
+}
+
 void Config::read(const std::string& key, bool& value) {
   const std::string* text = scalar(key);
   if (text != nullptr && !YAML::convert<bool>::decode(YAML::Node(*text), value)) {
@@ -169,7 +192,7 @@ size_t Config::choose_index(const std::string& key, const std::vector<std::strin
 
 void Config::finish(const std::vector<std::string>& required) const {
   for (const auto& [key, entry] : entries_) {
-    if (std::ranges::find(known_keys_, key) != known_keys_.end()) continue;
+    if (entry.is_default || std::ranges::find(known_keys_, key) != known_keys_.end()) continue;
     std::string section = key + ".";
     const auto in_section = [&](const std::string& known) { return known.starts_with(section); };
     const bool is_section = std::ranges::any_of(known_keys_, in_section);
@@ -187,6 +210,7 @@ void Config::finish(const std::vector<std::string>& required) const {
   }
   for (const std::string& key : required) {
     if (!entries_.contains(key)) refuse(key, "is missing");
+    if (entries_.at(key).items.empty()) refuse(key, "has no value");
   }
 }
 

@@ -18,6 +18,14 @@ class Config {
  public:
   Config(const std::filesystem::path& file, const std::vector<std::string>& overrides);
 
+  /// Whether the key is given, or any key under it.
+  bool has(const std::string& key) const;
+  /// Whether the key is given as this very text.
+  bool is(const std::string& key, const std::string& text) const;
+  /// Gives values to the keys that have none. A key that nothing reads is then no fault.
+  void add_defaults(const SettingValues& defaults);
+
+  void read(const std::string& key, std::string& text);
   void read(const std::string& key, bool& value);
   void read(const std::string& key, int& value, int least, int most);
   void read(const std::string& key, int64_t& value, int64_t least, int64_t most);
@@ -55,6 +63,7 @@ class Config {
     bool is_list = false;
     /// 0 for an override.
     int line = 0;
+    bool is_default = false;
   };
   friend class ConfigLoader;
 

@@ -45,6 +45,8 @@ class Task {
   virtual Metrics validate(const Context& context, const Graph& graph) const = 0;
   /// Called with each graph that is the best so far.
   virtual void save(const Graph& /*graph*/, const Metrics& /*metrics*/) const {}
+  /// False if what save() wrote is gone.
+  virtual bool is_saved() const { return true; }
 };
 
 }  // namespace contactnet

@@ -52,13 +52,16 @@ class Trainer {
   Graph run() {
     if (group_.any(leads() && std::filesystem::exists(folder_ / checkpoint_file))) restore();
     save();
+    if (settings_.starts_trained && steps_done() == 0) validate_start();
     while (position_.epoch < settings_.epochs) {
       train_epoch();
       finish_epoch();
     }
     // Only the leader validates, so the others learn the best weights from its checkpoint.
     if (group_.any(!leads())) restore();
-    return graph_of("best_");
+    Graph best = graph_of("best_");
+    if (leads() && !task_.is_saved()) task_.save(best, task_.validate(context_, best));
+    return best;
   }
 
  private:
@@ -187,6 +190,22 @@ class Trainer {
         fmt::format("the loss is not finite in epoch {}, after step {}; the last good model and "
                     "checkpoint are kept. Try a lower optimiser.learning_rate",
                     position_.epoch + 1, position_.step));
+  }
+
+  void validate_start() {
+    unless_cancelled([&] {
+      if (!leads()) return;
+      const Graph graph = graph_of("best_");
+      const Metrics metrics = task_.validate(context_, graph);
+      if (!std::isfinite(metrics[0].second)) return;
+      task_.save(graph, metrics);
+      position_.best_loss = metrics[0].second;
+      std::string summary = "the starting model:";
+      for (const auto& [name, value] : metrics)
+        summary += fmt::format(" valid_{} {:.4g}", name, value);
+      context_.observer().note(summary);
+    });
+    save();
   }
 
   void finish_epoch() {

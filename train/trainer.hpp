@@ -23,6 +23,8 @@ struct TrainingSettings {
   int64_t average_steps = 1;
   /// Hold activations in bfloat16 on a GPU.
   bool mixed_precision = true;
+  /// The first weights are validated too, and stay the best unless training improves on them.
+  bool starts_trained = false;
 };
 
 /// Runs a batch forward and back, adding to the network's gradients. Returns the loss.

@@ -9,8 +9,9 @@
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
+#include <contactnet/models/inference/live_features.hpp>
+#include <contactnet/models/inference/prediction.hpp>
 #include <contactnet/models/model.hpp>
-#include <contactnet/models/networks/properties.hpp>
 #include "apps/contactnet/commands.hpp"
 #include "apps/contactnet/feature_job.hpp"
 
@@ -72,11 +73,13 @@ void write_potential(const Arguments& arguments, FeatureJob& job) {
 void write_properties(const Arguments& arguments, FeatureJob& job) {
   const Model model =
       arguments.model.empty() ? shipped_model(ModelKind::rcmpm) : load_model(arguments.model);
-  if (!model.properties.has_input("profile")) {
+  if (!model.parts.contains(property_part)) {
     throw InputError(arguments.model, "this model holds no property network");
   }
-  const auto [structure, accessibility] = predict_properties(
-      job.context(), model.properties, profile_input(job.alignment(), job.features()));
+  Evidence evidence(job.alignment());
+  LiveFeatures features(job.context(), evidence);
+  const auto [pssm, structure, accessibility] =
+      complete_profiles(job.context(), model.graph(property_part), features);
   const std::string& query = job.alignment().query;
   if (arguments.wants(".ss3")) {
     return write_profile({ProfileKind::secondary_structure, query, structure}, arguments.output());

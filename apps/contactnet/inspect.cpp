@@ -90,7 +90,7 @@ Json describe_model(const fs::path& path) {
           {"format", fs::is_directory(path) ? "Keras" : "contactnet"},
           {"network", model.kind == ModelKind::rrqnet ? "rrQNet" : "RCMPM"},
           {"nodes", model.network.nodes().size()},
-          {"parameters", model.network.parameter_count() + model.properties.parameter_count()},
+          {"parameters", model.parameter_count()},
           {"notes", model.notes}};
 }
 

@@ -38,13 +38,19 @@ void Arguments::add_to(CLI::App& command, std::vector<CLI::Option*> single_targe
       ->type_name("ID")
       ->needs(structure);
 
+  CLI::Option* sequence = add_sequence_flag(command, files.sequence)->excludes("--msa");
+  command
+      .add_option("--language-model", reading.language_model,
+                  "esm2, a name on the hub, a folder, or none (default: esm2 without --msa)")
+      ->type_name("MODEL");
+
   const std::string group = "Many targets";
   CLI::Option* table =
       command.add_option("--manifest", manifest, "A table of targets; -o names a folder")
           ->type_name("TARGETS.tsv")
           ->group(group)
           ->needs("--output");
-  single_target.push_back(picture);
+  single_target.insert(single_target.end(), {picture, sequence});
   for (CLI::Option* option : single_target) table->excludes(option);
   command
       .add_option_function<std::string>(

@@ -33,7 +33,8 @@ void refine_one(const RefineArguments& arguments, const Refiner& refiner) {
 
 void refine(const RefineArguments& arguments) {
   if (arguments.manifest.empty()) {
-    if (arguments.files.msa.empty()) throw CLI::RequiredError("--msa or --manifest");
+    if (arguments.files.paths().empty() && arguments.files.sequence.empty())
+      throw CLI::RequiredError("--msa, --sequence or --manifest");
     check_map_extension(arguments.output);
     arguments.check_outputs();
   }

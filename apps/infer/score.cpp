@@ -15,7 +15,7 @@ struct ScoreArguments : Arguments {
   std::filesystem::path precision;
   std::string target;
   std::string format;
-  ScoreOptions options;
+  PairSelection selection;
 
   std::string name_of(size_t map) const {
     return target.empty() ? files.contacts[map].stem().string() : target;
@@ -65,8 +65,7 @@ void score_alignment(const ScoreArguments& arguments, const Scorer& scorer) {
       read_target(arguments.files, arguments.reading, scorer.context().observer());
   const Query query = query_of(target.alignment);
   const NativeContacts truth = arguments.read_truth(query);
-  write_results(arguments, scorer.score(target.alignment, target.maps, arguments.options), query,
-                truth);
+  write_results(arguments, scorer.score(target, arguments.selection), query, truth);
 }
 
 void score_precision(const ScoreArguments& arguments, const Scorer& scorer) {
@@ -76,15 +75,12 @@ void score_precision(const ScoreArguments& arguments, const Scorer& scorer) {
                 arguments.reading.maps, scorer.context().observer());
   const Query query{maps[0].sequence, precision.dim(1)};
   const NativeContacts truth = arguments.read_truth(query);
-  write_results(arguments, scorer.score(std::move(precision), maps, arguments.options), query,
+  write_results(arguments, scorer.score(std::move(precision), maps, arguments.selection), query,
                 truth);
 }
 
 void score(const ScoreArguments& arguments) {
   if (arguments.manifest.empty()) {
-    if (arguments.files.msa.empty() && arguments.precision.empty()) {
-      throw CLI::RequiredError("--msa, --precision or --manifest");
-    }
     if (arguments.files.contacts.empty()) throw CLI::RequiredError("--contacts");
     if (arguments.writes_map() && arguments.files.contacts.size() > 1) {
       throw InputError(arguments.output.string(), "can hold one map only; use .tsv or .json");
@@ -94,7 +90,7 @@ void score(const ScoreArguments& arguments) {
   const Scorer scorer(arguments.load(ModelKind::rrqnet), arguments.common.context());
   if (!arguments.manifest.empty()) {
     return arguments.conclude(
-        score_manifest(scorer, arguments.manifest_options(), arguments.options));
+        score_manifest(scorer, arguments.manifest_options(), arguments.selection));
   }
   if (arguments.precision.empty()) return score_alignment(arguments, scorer);
   score_precision(arguments, scorer);
@@ -121,7 +117,7 @@ void add_score_command(CLI::App& app) {
       command
           .add_option("-t,--target", arguments->target, "A name for pictures and --format rrqnet")
           ->type_name("NAME");
-  add_top_flag(command, arguments->options.top);
+  add_selection_flags(command, arguments->selection, "L; all of a structure's");
   CLI::Option* format =
       command
           .add_option("--format", arguments->format,

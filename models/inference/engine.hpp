@@ -1,72 +1,60 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <mutex>
-#include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <contactnet/layers/plan.hpp>
-#include <contactnet/models/inference/target.hpp>
+#include <contactnet/models/language/language_model.hpp>
 #include <contactnet/models/model.hpp>
 
 namespace contactnet {
 
-/// A model compiled for a device: what Scorer and Refiner have in common. It computes whichever of
-/// "confidence" and "contacts" the network has, which are probabilities [1, L, L, 1].
-class Engine {
- public:
-  Engine(Model model, ModelKind kind, const ContextOptions& options);
+/// Some outputs of one of a model's graphs. Each is a tensor of probabilities.
+struct Stage {
+  std::string graph;
+  std::vector<std::string> outputs;
 
-  const Model& model() const { return model_; }
-  const Context& context() const { return context_; }
-  std::string fingerprint() const;
-
-  /// Throws InputError, with the figures, unless `feature_bytes` fit in memory, and then the
-  /// network does. Returns the greater need, of which the caller already has `held_bytes`.
-  int64_t require_room(int64_t length, int64_t feature_bytes, int64_t held_bytes = 0) const;
-
- private:
-  friend class Job;
-
-  Model model_;
-  Context context_;
-  std::vector<std::string> outputs_;
-  DType type_;
-  Plan plan_;
-  /// Made when half precision first fails, which only happens to the job whose turn it is.
-  mutable std::optional<Plan> exact_plan_;
-  mutable std::mutex gpu_turn_;
+  auto operator<=>(const Stage&) const = default;
 };
 
-/// One call's use of an engine. On a GPU, it waits for other threads' jobs to end.
-class Job {
+/// A model on a device. It compiles plans and loads language models when they are first needed.
+/// Threads share it as they may share its context.
+class Engine {
  public:
   using OwnInputs = std::function<NamedTensors(size_t)>;
   using Reader = std::function<void(size_t, const NamedTensors&)>;
 
-  Job(const Engine& engine, int64_t length, int64_t feature_bytes, int64_t held_bytes = 0);
+  Engine(Model model, const ContextOptions& options);
 
-  /// Records the depth of the evidence, and warns if it is shallow.
-  void set_evidence(int64_t depth, double neff);
+  const Model& model() const { return model_; }
+  const Context& context() const { return context_; }
+  const LanguageModel& language_model(const std::string& name) const;
 
-  /// Runs the network on `count` cases, which all have the `shared` inputs, and gives each one's
-  /// outputs to `read`. If half precision overflows, all are run and read again in float32.
-  RunSummary run(NamedTensors shared, size_t count, const OwnInputs& own, const Reader& read);
+  /// Runs `count` cases, which all have the `shared` inputs, and gives each one's outputs to
+  /// `read`. If half precision overflows, all are run and read again in float32.
+  void run(const Stage& stage, NamedTensors shared, size_t count, const OwnInputs& own,
+           const Reader& read) const;
+  NamedTensors run(const Stage& stage, NamedTensors inputs) const;
+
+  /// What a stage holds at most, with its inputs and outputs.
+  int64_t peak_bytes(const Stage& stage, int64_t length) const;
 
  private:
-  using Clock = std::chrono::steady_clock;
+  friend class Job;
 
-  bool try_plan(const Plan& plan, NamedTensors shared, size_t count, const OwnInputs& own,
-                const Reader& read) const;
-  double lap();
+  const Plan& plan(const Stage& stage, DType type) const;
 
-  const Engine& engine_;
-  std::unique_lock<std::mutex> turn_;
-  RunSummary summary_;
-  Clock::time_point lap_start_;
+  Model model_;
+  Context context_;
+  mutable std::mutex loading_;
+  mutable std::map<std::tuple<Stage, DType>, Plan> plans_;
+  mutable std::map<std::string, LanguageModel> language_models_;
+  mutable std::mutex gpu_turn_;
 };
 
 }  // namespace contactnet

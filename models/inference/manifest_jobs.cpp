@@ -22,26 +22,27 @@ std::string evidence_cells(const RunSummary& run) {
 }
 
 std::string score_cells(const MapScore& map) {
-  return fmt::format("{}\t{:.4f}\t{:.4f}\t{}\t{}", map.contacts.size(), map.score,
-                     map.expected_precision, number_cell(map.expected_recall),
-                     number_cell(map.expected_f1));
+  return fmt::format("{}\t{:.4f}\t{:.4f}\t{}\t{}", map.pairs, map.score, map.expected_precision,
+                     number_cell(map.expected_recall), number_cell(map.expected_f1));
 }
 
 }  // namespace
 
 ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
-                               const ScoreOptions& options) {
+                               const PairSelection& selection) {
   const std::vector<ManifestRow> rows = read_manifest(job.manifest);
   if (std::ranges::all_of(rows, [](const ManifestRow& row) { return row.contacts.empty(); })) {
     throw InputError(job.manifest.string(), "no row names a map to score in a `contacts` column");
   }
-  ManifestTask task{fmt::format("{} {}", scorer.fingerprint(), options.top.value_or(0)),
+  ManifestTask task{fmt::format("{} {}", scorer.fingerprint(), selection.text()),
                     ".json",
                     {"length", "depth", "neff", "map", "pairs", "score", "expected_precision",
                      "expected_recall", "expected_f1"}};
-  task.inputs = [](const ManifestRow& row) { return TargetFiles{row.msa, row.contacts}; };
+  task.inputs = [](const ManifestRow& row) {
+    return TargetFiles{.msa = row.msa, .contacts = row.contacts, .sequence = row.sequence};
+  };
   task.process = [&](const Target& target, const TargetFiles& files, const fs::path& output) {
-    const ScoreResult result = scorer.score(target.alignment, target.maps, options);
+    const ScoreResult result = scorer.score(target, selection);
     std::vector<fs::path> names;
     std::vector<std::string> lines;
     for (const MapScore& map : result.maps) {
@@ -67,7 +68,7 @@ ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& j
   }
   ManifestTask task{refiner.fingerprint(), extension, {"length", "depth", "neff", "rough"}};
   task.inputs = [](const ManifestRow& row) {
-    TargetFiles files{row.msa, row.contacts, row.pssm, row.ss, row.acc};
+    TargetFiles files{row.msa, row.contacts, row.pssm, row.ss, row.acc, row.sequence};
     if (files.contacts.size() > 1) files.contacts.resize(1);
     return files;
   };
@@ -75,7 +76,7 @@ ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& j
     const RefineResult result = refiner.refine(target);
     write_refined_map(result, output);
     const std::string rough =
-        files.contacts.empty() ? "plmdca" : name_in_manifest(files.contacts[0], job).string();
+        files.contacts.empty() ? "none" : name_in_manifest(files.contacts[0], job).string();
     return std::vector{fmt::format("{}\t{}", evidence_cells(result.run), table_cell(rough))};
   };
   return run_manifest(rows, job, task, observer);

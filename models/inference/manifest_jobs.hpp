@@ -39,7 +39,7 @@ struct ManifestSummary {
 
 /// Writes ID.json.
 ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
-                               const ScoreOptions& options = {});
+                               const PairSelection& selection = {});
 
 /// Writes ID.rr, ID.mat or ID.npy. Of several maps in a row, the first is the rough map.
 ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& job,

@@ -140,7 +140,9 @@ class ManifestRun {
     result.add(version()).add(task_.fingerprint);
     for (const fs::path& path : files.paths())
       result.add(name_in_manifest(path, options_).string());
-    result.add(target.alignment.query).add(bytes_of(target.alignment.states));
+    result.add(target.language_model)
+        .add(target.alignment.query)
+        .add(bytes_of(target.alignment.states));
     for (const ContactMap& map : target.maps) result.add(bytes_of(map.contacts));
     for (const Tensor& profile : {target.pssm, target.ss, target.acc}) {
       result.add(profile ? bytes_of(profile.values()) : "");

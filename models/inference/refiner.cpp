@@ -7,8 +7,9 @@
 
 #include <contactnet/core/version.hpp>
 #include <contactnet/layers/checks.hpp>
-#include <contactnet/models/inference/engine.hpp>
-#include <contactnet/models/inputs/precision_inputs.hpp>
+#include <contactnet/models/inference/job.hpp>
+#include <contactnet/models/inference/prediction.hpp>
+#include <contactnet/models/inputs/pair_inputs.hpp>
 
 namespace contactnet {
 namespace {
@@ -31,14 +32,10 @@ void check_hints(const RefinementHints& hints, const Query& query) {
   check_profile(hints.accessibility, "accessibility", {query.length, 3});
 }
 
-int64_t feature_bytes(const Graph& network, const Alignment& alignment, Device device) {
-  const auto bytes = [&](Feature feature) { return peak_bytes(feature, alignment, device); };
-  return std::max({reads_precision(network) ? bytes(Feature::precision) : 0, bytes(Feature::plmdca),
-                   bytes(Feature::pair_statistics)});
-}
-
 ContactMap map_from_image(const Tensor& image, const Alignment& alignment) {
-  ContactMap map = map_from_matrix(image.reshaped({alignment.length(), alignment.length()}));
+  ContactMap map =
+      map_from_matrix(image.reshaped({alignment.length(), alignment.length()}), alignment.chains);
+  map.complete = false;
   map.sequence = alignment.query;
   std::ranges::replace(map.sequence, '-', 'X');
   return map;
@@ -50,37 +47,50 @@ Refiner::Refiner(const ContextOptions& options)
     : Refiner(shipped_model(ModelKind::rcmpm), options) {}
 
 Refiner::Refiner(const Model& model, const ContextOptions& options)
-    : engine_(std::make_shared<Engine>(model, ModelKind::rcmpm, options)) {}
+    : engine_(std::make_shared<Engine>(require_kind(model, ModelKind::rcmpm), options)) {}
 
-RefineResult Refiner::refine(const Alignment& alignment, const RefinementHints& hints) const {
-  AlignmentFeatures features(context(), alignment);
-  check_hints(hints, query_of(alignment));
+RefineResult Refiner::refine(Evidence& evidence, const RefinementHints& hints,
+                             Prediction prediction) const {
+  const Alignment& alignment = evidence.alignment();
+  const int64_t length = alignment.length();
   const Model& model = engine_->model();
-  Job job(*engine_, alignment.length(),
-          feature_bytes(model.network, alignment, context().device()));
-  job.set_evidence(alignment.depth(), features.neff());
-  NamedTensors inputs = rcmpm_inputs(context(), model, alignment, features, hints);
-
-  RefineResult result;
-  if (hints.rough) {
-    result.rough = *hints.rough;
-  } else {
-    result.rough = map_from_image(inputs.at("rough"), alignment);
-    std::erase_if(result.rough.contacts, [](const Contact& pair) { return pair.score == 0; });
+  check_hints(hints, query_of(alignment));
+  Stage stage{main_graph, {"contacts"}};
+  if (prediction == Prediction::distances_too) {
+    if (!predicts_distances())
+      throw InputError("this model predicts no distances; the shipped one does");
+    stage = prior_stage(model);
   }
-  result.run = job.run(
-      std::move(inputs), 1, [](size_t) { return NamedTensors(); },
-      [&](size_t, const NamedTensors& outputs) {
-        result.refined = map_from_image(outputs.at("contacts"), alignment);
-      });
+  Job job(*engine_, {stage}, evidence);
+  const QueryView view{
+      .source = job.features(),
+      .profiles = complete_profiles(context(), model.graph(property_part), job.features(),
+                                    {hints.pssm, hints.secondary_structure, hints.accessibility})};
+  RefineResult result{.rough = hints.rough
+                                   ? *hints.rough
+                                   : default_rough_map(model.network, view, alignment.chains),
+                      .secondary_structure = view.profiles.secondary_structure};
+  NamedTensors inputs = predictor_inputs(model.network, view, result.rough);
+  if (!hints.rough) result.rough = map_from_image(rank_scaled(result.rough), alignment);
+
+  job.begin_networks();
+  const NamedTensors outputs = engine_->run(stage, std::move(inputs));
+  require_shape(outputs.at("contacts"), {1, length, length, 1});
+  result.refined = map_from_image(outputs.at("contacts"), alignment);
+  if (prediction == Prediction::distances_too)
+    result.distances = outputs.at("distances").reshaped({length, length, distance_bins});
+  result.run = job.finish();
   return result;
 }
 
+RefineResult Refiner::refine(const Alignment& alignment, const RefinementHints& hints) const {
+  Evidence evidence(alignment);
+  return refine(evidence, hints);
+}
+
 RefineResult Refiner::refine(const Target& target) const {
-  if (target.maps.size() > 1) throw InputError("only one map can be refined at a time");
-  RefinementHints hints{std::nullopt, target.pssm, target.ss, target.acc};
-  if (!target.maps.empty()) hints.rough = target.maps.front();
-  return refine(target.alignment, hints);
+  Evidence evidence(target.alignment, target.language_model);
+  return refine(evidence, hints_of(target));
 }
 
 RefineResult Refiner::refine(const std::filesystem::path& msa,
@@ -90,12 +100,23 @@ RefineResult Refiner::refine(const std::filesystem::path& msa,
   return refine(read_target(files, {}, context().observer()));
 }
 
+bool Refiner::predicts_distances() const {
+  return engine_->model().network.outputs().contains("distances");
+}
+
 const Context& Refiner::context() const {
   return engine_->context();
 }
 
 std::string Refiner::fingerprint() const {
-  return engine_->fingerprint();
+  return fingerprint_of(engine_->model());
+}
+
+RefinementHints hints_of(const Target& target) {
+  if (target.maps.size() > 1) throw InputError("only one map can be refined at a time");
+  RefinementHints hints{std::nullopt, target.pssm, target.ss, target.acc};
+  if (!target.maps.empty()) hints.rough = target.maps.front();
+  return hints;
 }
 
 void write_refined_map(const RefineResult& result, const std::filesystem::path& path) {

@@ -2,21 +2,38 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include <contactnet/models/inference/evidence.hpp>
 #include <contactnet/models/inference/target.hpp>
-#include <contactnet/models/networks/rcmpm.hpp>
+#include <contactnet/models/model.hpp>
 
 namespace contactnet {
 
 class Engine;
 
+/// What a user may bring in place of what is otherwise worked out from the evidence.
+struct RefinementHints {
+  std::optional<ContactMap> rough;
+  Tensor pssm;
+  Tensor secondary_structure;
+  Tensor accessibility;
+};
+
+enum class Prediction { contacts, distances_too };
+
 struct RefineResult {
   RunSummary run;
   /// The probability of a contact for each pair.
   ContactMap refined;
-  /// The caller's map, or else plmDCA's best pairs, scored by rank.
+  /// The caller's map, or else the best pairs of the one that served, scored by rank.
   ContactMap rough;
+  /// [L, 3]: the chances of helix, strand and coil that were used.
+  Tensor secondary_structure;
+  /// If asked for, [L, L, 37] probabilities: bin 0 lies beyond 20 angstroms, and the rest run from
+  /// 2 to 20 in steps of 0.5.
+  Tensor distances;
 };
 
 /// Predicts a contact map from an alignment, improving on a rough map if given one. It is used,
@@ -27,13 +44,16 @@ class Refiner {
   explicit Refiner(const ContextOptions& options = {});
   explicit Refiner(const Model& model, const ContextOptions& options = {});
 
-  /// Without a rough map, plmDCA's serves. Absent profiles are predicted from the alignment.
+  /// Without a rough map, the language model's serves, or else the alignment's couplings. Absent
+  /// profiles are predicted.
+  RefineResult refine(Evidence& evidence, const RefinementHints& hints = {},
+                      Prediction prediction = Prediction::contacts) const;
   RefineResult refine(const Alignment& alignment, const RefinementHints& hints = {}) const;
-  /// The target has one map at most.
   RefineResult refine(const Target& target) const;
   RefineResult refine(const std::filesystem::path& msa,
                       const std::filesystem::path& rough = {}) const;
 
+  bool predicts_distances() const;
   const Context& context() const;
   /// Changes with the model's layers or weights.
   std::string fingerprint() const;
@@ -41,6 +61,9 @@ class Refiner {
  private:
   std::shared_ptr<const Engine> engine_;
 };
+
+/// A target's map and profiles. It has one map at most.
+RefinementHints hints_of(const Target& target);
 
 /// Writes the refined map as write_contact_map does. A CASP file's header says what evidence the
 /// map rests on.

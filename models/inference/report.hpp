@@ -9,16 +9,13 @@
 namespace contactnet {
 
 // The strings below each end in a newline. `files` names the maps, in their order. Positions
-// count from 1 unless stated.
+// count from 1 unless stated, and in a complex name their chain, as in B40.
 
 std::string to_json(const ScoreResult& result, const std::vector<std::filesystem::path>& files);
 std::string to_json(const RefineResult& result, const std::filesystem::path& output);
 std::string to_json(const ManifestSummary& summary);
 
-/// The maps' indices, from the highest expected precision down.
-std::vector<size_t> ranking(const ScoreResult& result);
-
-/// For people: the maps ranked by expected precision.
+/// For people: the maps by rank, and where the best is wrong.
 std::string to_table(const ScoreResult& result, const std::vector<std::filesystem::path>& files);
 
 /// Tab-separated: each map's candidates, then the likely contacts that it misses.

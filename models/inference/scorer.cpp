@@ -4,76 +4,88 @@
 
 #include <utility>
 
-#include <contactnet/data/features/alignment_features.hpp>
-#include <contactnet/data/features/precision.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/layers/checks.hpp>
-#include <contactnet/models/inference/engine.hpp>
-#include <contactnet/models/networks/rrqnet.hpp>
+#include <contactnet/models/inference/job.hpp>
+#include <contactnet/models/inference/prediction.hpp>
+#include <contactnet/models/inference/verdict.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
 
 namespace contactnet {
 namespace {
 
-/// The maps' candidates, not yet judged.
-std::vector<MapScore> candidates_of(std::span<const ContactMap> maps, const Query& query,
-                                    const ScoreOptions& options) {
+/// The last is the one that judges maps.
+std::vector<Stage> stages_of(const Model& model) {
+  std::vector<Stage> stages;
+  if (model.network.has_input("prior")) stages.push_back(prior_stage(model));
+  stages.push_back({main_graph, {"confidence"}});
+  if (model.network.outputs().contains("contacts")) stages.back().outputs.emplace_back("contacts");
+  return stages;
+}
+
+std::vector<Candidates> checked_candidates(std::span<const ContactMap> maps, const Query& query,
+                                           const PairSelection& selection) {
   if (maps.empty()) throw InputError("there is no map to score");
-  if (options.top && *options.top < 1) throw InputError("at least one pair must be taken");
-  std::vector<MapScore> scores;
+  if (selection.top && selection.top->of(query.length) < 1)
+    throw InputError("at least one pair must be taken");
+  std::vector<Candidates> all;
   for (const ContactMap& map : maps) {
     check_map(map, query);
-    scores.push_back({top_contacts(map, options.top.value_or(query.length))});
-    if (scores.back().contacts.empty()) {
-      throw InputError(fmt::format("map {} of {} has no pair that is {} or more residues apart",
-                                   scores.size(), maps.size(), min_separation));
+    all.push_back(candidates_of(map, selection));
+    if (all.back().count == 0) {
+      throw InputError(fmt::format("map {} of {} has no pair that is {} or more residues apart{}",
+                                   all.size(), maps.size(),
+                                   selection.separation.value_or(min_separation),
+                                   selection.region ? " in " + selection.region->text() : ""));
     }
   }
-  return scores;
+  return all;
 }
 
-void estimate_recall(const Tensor& probabilities, double expected_correct, MapScore& map) {
-  const int64_t length = probabilities.dim(1);
-  const Tensor is_candidate = candidate_input(map.contacts, length);
-  ContactMap likely{.length = length};
-  double expected_contacts = expected_correct;
-  for (int i = 0; i < length; ++i) {
-    for (int j = i + min_separation; j < length; ++j) {
-      if (is_candidate.data()[i * length + j] != 0) continue;
-      const Contact pair{i, j, pair_confidence(probabilities, {i, j})};
-      expected_contacts += pair.score;
-      if (is_accepted(pair)) likely.contacts.push_back(pair);
-    }
+void warn_of_shifts(std::span<const ContactMap> maps, const std::vector<Candidates>& candidates,
+                    const Prior& prior, const Observer& observer) {
+  for (size_t k = 0; k < maps.size(); ++k) {
+    const int shift = maps[k].residues.empty() ? likely_shift(candidates[k], prior) : 0;
+    if (shift == 0) continue;
+    observer.warn(fmt::format(
+        "map {} of {} fits the evidence far better one position {}; if it counts from {}, pass "
+        "--first-number {}",
+        k + 1, maps.size(), shift > 0 ? "on" : "back", 1 - shift, 1 - shift));
   }
-  map.expected_recall = expected_contacts > 0 ? expected_correct / expected_contacts : 0;
-  map.expected_f1 = 2 * expected_correct / (std::ssize(map.contacts) + expected_contacts);
-  map.missed = top_contacts(likely, std::ssize(likely.contacts));
 }
 
-void judge(const NamedTensors& outputs, const ScoreOptions& options, MapScore& map) {
-  const Tensor& confidence = outputs.at("confidence");
-  double expected_correct = 0;
-  double accepted = 0;
-  for (Contact& pair : map.contacts) {
-    pair.score = pair_confidence(confidence, pair);
-    expected_correct += pair.score;
-    accepted += is_accepted(pair) ? 1 : 0;
+ScoreResult run(Job& job, std::span<const ContactMap> maps,
+                const std::vector<Candidates>& candidates, const PairSelection& selection) {
+  const Engine& engine = job.engine();
+  const Model& model = engine.model();
+  QueryView view{job.features()};
+  std::optional<Prior> prior;
+  if (model.network.has_input("prior")) {
+    job.begin_networks();
+    view.profiles = complete_profiles(engine.context(), model.graph(property_part), view.source);
+    view.prior = &prior.emplace(predict_prior(engine, view, view.source.chains()));
+    warn_of_shifts(maps, candidates, *prior, engine.context().observer());
   }
-  const int64_t pairs = std::ssize(map.contacts);
-  map.score = accepted / (options.top ? pairs : confidence.dim(1));
-  map.expected_precision = expected_correct / pairs;
-  if (outputs.contains("contacts")) estimate_recall(outputs.at("contacts"), expected_correct, map);
+  NamedTensors shared = query_inputs(model.network, view);
+  if (!prior) job.begin_networks();
+  ScoreResult result{.maps = std::vector<MapScore>(maps.size())};
+  engine.run(
+      stages_of(model).back(), std::move(shared), maps.size(),
+      [&](size_t k) { return map_inputs(model.network, {maps[k], &candidates[k], view.prior}); },
+      [&](size_t k, const NamedTensors& outputs) {
+        for (const auto& [name, output] : outputs)
+          require_shape(output, {1, maps[k].length, maps[k].length, 1});
+        result.maps[k] = score_map(maps[k], candidates[k], selection, outputs);
+      });
+  result.run = job.finish();
+  return result;
 }
 
-ScoreResult run(const Engine& engine, Job& job, Tensor precision, std::vector<MapScore> maps,
-                const ScoreOptions& options) {
-  const int64_t length = precision.dim(1);
-  RunSummary summary = job.run(
-      precision_inputs(engine.context(), engine.model().network, std::move(precision)), maps.size(),
-      [&](size_t k) {
-        return NamedTensors{{"candidate", candidate_input(maps[k].contacts, length)}};
-      },
-      [&](size_t k, const NamedTensors& outputs) { judge(outputs, options, maps[k]); });
-  return {std::move(summary), std::move(maps)};
+void require_precision_suffices(const Model& model) {
+  if (!model.network.has_input("prior")) return;
+  throw InputError(
+      "these weights read the alignment itself, not its precision matrix: pass --msa in place of "
+      "--precision, or with --model a Keras folder or the rrqnet.h5 of contactnet 0.2.0");
 }
 
 }  // namespace
@@ -81,20 +93,38 @@ ScoreResult run(const Engine& engine, Job& job, Tensor precision, std::vector<Ma
 Scorer::Scorer(const ContextOptions& options) : Scorer(shipped_model(ModelKind::rrqnet), options) {}
 
 Scorer::Scorer(const Model& model, const ContextOptions& options)
-    : engine_(std::make_shared<Engine>(model, ModelKind::rrqnet, options)) {}
+    : engine_(std::make_shared<Engine>(require_kind(model, ModelKind::rrqnet), options)) {}
+
+ScoreResult Scorer::score(Evidence& evidence, std::span<const ContactMap> maps,
+                          const PairSelection& selection) const {
+  const Query query = query_of(evidence.alignment());
+  const std::vector<Candidates> candidates = checked_candidates(maps, query, selection);
+  Job job(*engine_, stages_of(engine_->model()), evidence);
+  ScoreResult result = run(job, maps, candidates, selection);
+  result.query = query;
+  return result;
+}
 
 ScoreResult Scorer::score(const Alignment& alignment, std::span<const ContactMap> maps,
-                          const ScoreOptions& options) const {
-  AlignmentFeatures features(context(), alignment);
-  std::vector<MapScore> candidates = candidates_of(maps, query_of(alignment), options);
-  Job job(*engine_, alignment.length(),
-          peak_bytes(Feature::precision, alignment, context().device()));
-  job.set_evidence(alignment.depth(), features.neff());
-  return run(*engine_, job, features.precision(), std::move(candidates), options);
+                          const PairSelection& selection) const {
+  Evidence evidence(alignment);
+  return score(evidence, maps, selection);
+}
+
+ScoreResult Scorer::score(const Target& target, const PairSelection& selection) const {
+  Evidence evidence(target.alignment, target.language_model);
+  return score(evidence, target.maps, selection);
+}
+
+ScoreResult Scorer::score(const std::filesystem::path& msa,
+                          const std::vector<std::filesystem::path>& maps,
+                          const PairSelection& selection) const {
+  return score(read_target({msa, maps}, {}, context().observer()), selection);
 }
 
 ScoreResult Scorer::score(Tensor precision, std::span<const ContactMap> maps,
-                          const ScoreOptions& options) const {
+                          const PairSelection& selection) const {
+  require_precision_suffices(engine_->model());
   const int64_t length = precision.shape().size() == 4 ? precision.dim(1) : 0;
   if (precision.shape() != Shape{1, length, length, precision_channels}) {
     throw InputError("a precision matrix must be [1, L, L, 441], not " +
@@ -103,19 +133,16 @@ ScoreResult Scorer::score(Tensor precision, std::span<const ContactMap> maps,
   if (!all_finite(precision)) {
     throw InputError("the precision matrix holds a value that is not finite");
   }
-  std::vector<MapScore> candidates = candidates_of(maps, Query::of_length(length), options);
-  Job job(*engine_, length, 0, context().device() == Device::cpu ? precision.bytes() : 0);
-  return run(*engine_, job, std::move(precision), std::move(candidates), options);
-}
-
-ScoreResult Scorer::score(const std::filesystem::path& msa,
-                          const std::vector<std::filesystem::path>& maps,
-                          const ScoreOptions& options) const {
-  const Target target = read_target({msa, maps}, {}, context().observer());
-  return score(target.alignment, target.maps, options);
+  const std::vector<Candidates> candidates =
+      checked_candidates(maps, Query::of_length(length), selection);
+  Job job(*engine_, stages_of(engine_->model()), std::move(precision));
+  ScoreResult result = run(job, maps, candidates, selection);
+  result.query = query_of(maps[0]);
+  return result;
 }
 
 Tensor Scorer::read_precision(const std::filesystem::path& path) const {
+  require_precision_suffices(engine_->model());
   const Shape shape = read_npy_shape(path);
   const int64_t length = shape.size() == 3 ? shape[1] : 0;
   if (shape != Shape{precision_channels, length, length} || length < 1 || length > max_length) {
@@ -123,7 +150,8 @@ Tensor Scorer::read_precision(const std::filesystem::path& path) const {
                      fmt::format("a precision matrix is 441 x L x L, with L up to {}, not {}",
                                  max_length, to_string(shape)));
   }
-  engine_->require_room(length, 0);
+  require_room(*engine_, stages_of(engine_->model()), length,
+               2 * element_count(shape) * size_of(DType::float32));
   const Tensor channels = read_npy(path);
   if (!all_finite(channels)) throw InputError(path.string(), "it holds a value that is not finite");
   return precision_from_file_layout(context(), channels);
@@ -134,7 +162,7 @@ const Context& Scorer::context() const {
 }
 
 std::string Scorer::fingerprint() const {
-  return engine_->fingerprint();
+  return fingerprint_of(engine_->model());
 }
 
 }  // namespace contactnet

@@ -19,15 +19,20 @@ struct Target {
   Tensor pssm;
   Tensor ss;
   Tensor acc;
+  /// As Evidence takes it.
+  std::string language_model;
 };
 
-/// Where they are. All but the alignment may be empty.
+/// Where they are. Any may be empty; the query comes from `msa`, or else from `sequence`, or else
+/// from the first of `contacts`, which must then be a structure.
 struct TargetFiles {
   std::filesystem::path msa;
   std::vector<std::filesystem::path> contacts;
   std::filesystem::path pssm;
   std::filesystem::path ss;
   std::filesystem::path acc;
+  /// What read_sequence takes.
+  std::string sequence;
 
   /// Those that are given.
   std::vector<std::filesystem::path> paths() const;
@@ -37,6 +42,8 @@ struct TargetFiles {
 struct ReadOptions {
   AlignmentOptions alignment;
   MapOptions maps;
+  /// As Evidence takes it, or "none". If empty, it is "esm2" for a target without an alignment.
+  std::string language_model;
 };
 
 /// Reads the files, and checks each against the alignment's query. Throws InputError.
@@ -53,6 +60,8 @@ struct RunSummary {
   /// Unknown when a precision matrix stands in for the alignment.
   std::optional<int64_t> depth;
   std::optional<double> neff;
+  /// Empty if none was used.
+  std::string language_model;
   std::string device;
   double feature_seconds = 0;
   double network_seconds = 0;
@@ -61,7 +70,7 @@ struct RunSummary {
 
   /// The length, depth and Neff in words.
   std::string evidence() const;
-  /// Says so if the alignment is too shallow to trust; otherwise empty.
+  /// Says so if the alignment is too shallow to trust and no language model helps; otherwise empty.
   std::string caution() const;
 };
 

@@ -3,18 +3,24 @@
 #include <algorithm>
 #include <cmath>
 
+#include <contactnet/data/selection.hpp>
+
 namespace contactnet {
 namespace {
 
-template <typename Value>
-Tensor symmetric_matrix(int64_t length, Value value) {
-  Tensor matrix = Tensor::zeros({length, length});
-  for (int64_t i = 0; i < length; ++i) {
-    for (int64_t j = i + 1; j < length; ++j) {
-      matrix.data()[i * length + j] = matrix.data()[j * length + i] = value(i, j);
-    }
-  }
-  return matrix;
+/// Beyond this a network would meet separations that training never showed it.
+constexpr int farthest = 96;
+
+float nearness(int separation) {
+  return 4 / static_cast<float>(1 + separation);
+}
+
+/// By separation, up to the farthest.
+std::vector<float> log_separations() {
+  std::vector<float> logs(farthest + 1);
+  for (int step = 1; step <= farthest; ++step)
+    logs[step] = std::log(static_cast<float>(step)) - 3.5F;
+  return logs;
 }
 
 }  // namespace
@@ -42,22 +48,13 @@ Tensor standardised(const Tensor& matrix) {
   const Spread spread = spread_of(matrix);
   const int64_t length = matrix.dim(0);
   return symmetric_matrix(length, [&](int64_t i, int64_t j) {
-    const float score = (matrix.data()[i * length + j] - spread.mean) / spread.deviation;
-    return score / std::sqrt(1 + std::abs(score) / 2);
+    return compressed((matrix.data()[i * length + j] - spread.mean) / spread.deviation);
   });
 }
 
 Tensor rank_scaled(const ContactMap& map) {
   constexpr int64_t lists = 5;
-  std::vector<Contact> ranked = top_contacts(map, lists * map.length);
-  // A tie that the cut would split is taken whole.
-  if (!ranked.empty()) {
-    const auto kept = [lowest = ranked.back().score](const Contact& pair) {
-      return pair.score >= lowest && pair.j - pair.i >= min_separation;
-    };
-    const int64_t count = std::ranges::count_if(map.contacts, kept);
-    if (count > std::ssize(ranked)) ranked = top_contacts(map, count);
-  }
+  const std::vector<Contact> ranked = candidates_of(map, {.top = ListSize{lists}}).pairs;
   Tensor matrix = Tensor::zeros({map.length, map.length});
   for (auto first = ranked.begin(); first != ranked.end();) {
     const auto end = std::find_if(first, ranked.end(),
@@ -75,26 +72,42 @@ Tensor rank_scaled(const ContactMap& map) {
 }
 
 std::vector<Tensor> position_matrices(int64_t length) {
-  // Beyond these limits a network would meet values that training never showed it.
-  constexpr int64_t farthest = 96;
   constexpr int64_t longest = 300;
-  std::vector<float> logs(farthest + 1);
-  for (int64_t step = 1; step <= farthest; ++step) logs[step] = std::log(static_cast<float>(step));
-  return {symmetric_matrix(length,
-                           [](int64_t i, int64_t j) { return 4 / static_cast<float>(1 + j - i); }),
-          symmetric_matrix(
-              length, [&](int64_t i, int64_t j) { return logs[std::min(j - i, farthest)] - 3.5F; }),
-          Tensor::filled({length, length},
-                         std::log(static_cast<float>(std::min(length, longest)) / 150))};
+  const std::vector<float> logs = log_separations();
+  return {
+      symmetric_matrix(length,
+                       [](int64_t i, int64_t j) { return nearness(static_cast<int>(j - i)); }),
+      symmetric_matrix(
+          length, [&](int64_t i, int64_t j) { return logs[std::min<int64_t>(j - i, farthest)]; }),
+      Tensor::filled({length, length},
+                     std::log(static_cast<float>(std::min(length, longest)) / 150))};
+}
+
+Tensor separation_input(const Residues& residues, const ChainLayout& chains) {
+  const std::vector<float> logs = log_separations();
+  Tensor input =
+      Tensor::zeros({1, std::ssize(residues), std::ssize(residues), separation_channels});
+  float* next = input.data();
+  for (const int64_t i : residues) {
+    for (const int64_t j : residues) {
+      const int separation = chains.separation(i, j);
+      *next++ = separation == 0 ? 0 : nearness(separation);
+      *next++ = logs[std::min(separation, farthest)];
+      *next++ = separation == ChainLayout::between_chains ? 2 : 0;
+    }
+  }
+  return input;
 }
 
 Tensor stack_channels(const std::vector<Tensor>& matrices) {
   const int64_t length = matrices[0].dim(0);
   const int64_t channels = std::ssize(matrices);
   Tensor stacked = Tensor::zeros({1, length, length, channels});
-  for (int64_t pair = 0; pair < length * length; ++pair) {
-    for (int64_t c = 0; c < channels; ++c)
-      stacked.data()[pair * channels + c] = matrices[c].data()[pair];
+  float* pixels = stacked.data();
+  for (int64_t c = 0; c < channels; ++c) {
+    const float* values = matrices[c].data();
+    for (int64_t pair = 0; pair < length * length; ++pair)
+      pixels[pair * channels + c] = values[pair];
   }
   return stacked;
 }

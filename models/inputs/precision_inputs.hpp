@@ -5,29 +5,22 @@
 // "precision_residues" (the diagonal, which reflects each column's composition). The digest is
 // made from the matrix alone, and is learnt from far more quickly.
 
+#include <contactnet/core/memory.hpp>
 #include <contactnet/data/alignment.hpp>
-#include <contactnet/layers/graph.hpp>
+#include <contactnet/models/inputs/pair_inputs.hpp>
 
 namespace contactnet {
 
 inline constexpr int64_t precision_channels = int64_t{state_count} * state_count;
 
-bool reads_precision(const Graph& graph);
+inline constexpr int64_t precision_pair_channels = 4 + position_channels;
+inline constexpr int64_t precision_residue_channels = state_count + 1;
 
-/// Adds "couplings" and "precision_pairs", and returns their sum in `width` channels, together with
-/// `shortcut`.
-NodeId add_precision_digest(Graph& graph, NodeId shortcut, int64_t width);
-
-/// Adds "precision_residues".
-NodeId add_precision_residues(Graph& graph);
-
-/// "precision_pairs" and "precision_residues", from precision_norms and precision_diagonal.
-NamedTensors summarise_precision(const Tensor& norms, const Tensor& diagonal);
+/// From precision_norms and precision_diagonal.
+Tensor precision_pair_input(const Tensor& norms);
+Tensor precision_residue_input(const Tensor& diagonal);
 
 /// Zeroes the blocks (i, i) of [1, L, L, 441], which is in `memory`.
 void clear_diagonal_blocks(Memory& memory, const Tensor& precision);
-
-/// Whichever of these inputs the graph has. `precision` is [1, L, L, 441], and is left unchanged.
-NamedTensors precision_inputs(const Context& context, const Graph& graph, Tensor precision);
 
 }  // namespace contactnet

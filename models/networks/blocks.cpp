@@ -5,7 +5,10 @@
 #include <cmath>
 #include <utility>
 
+#include <contactnet/layers/channels.hpp>
 #include <contactnet/layers/pairs.hpp>
+#include <contactnet/layers/pointwise.hpp>
+#include <contactnet/models/inputs/inputs.hpp>
 
 namespace contactnet {
 namespace {
@@ -19,6 +22,21 @@ NodeId add_triangle(Graph& graph, const std::string& name, NodeId input, int64_t
   const Convolution exit({.outputs = width, .activation = Activation::relu, .initial_gain = 0.1F});
   return graph.add(name + ".exit", exit,
                    {graph.add(name + ".symmetric", Symmetrise(), {passed}), input});
+}
+
+NodeId add_summary(Graph& graph, const std::string& name, NodeId input, int64_t width,
+                   const SummaryInputs& summary) {
+  const Convolution along({.outputs = width, .width = 5, .activation = Activation::relu});
+  NodeId x = graph.add(name + ".pooled", Gather(), {input, summary.edges});
+  x = graph.add(name + ".local", along,
+                {graph.add(name + ".own", Concatenate(), {x, summary.residues})});
+  x = graph.add(name + ".around", along,
+                {graph.add(name + ".spread", Propagate(), {x, summary.edges}), x});
+  const NodeId whole = graph.add(name + ".whole", Propagate(), {x, summary.everywhere});
+  x = graph.add(name + ".mixed", Convolution({.outputs = width, .activation = Activation::relu}),
+                {graph.add(name + ".both", Concatenate(), {x, whole})});
+  return graph.add(name, Add(),
+                   {add_pair_expansion(graph, name + ".pairs", x, width, 0.02F), input});
 }
 
 }  // namespace
@@ -35,7 +53,7 @@ NodeId add_unit(Graph& graph, const std::string& name, std::vector<NodeId> input
 }
 
 NodeId add_residual_stack(Graph& graph, const std::string& name, NodeId input,
-                          const StackSettings& stack, Domain domain) {
+                          const StackSettings& stack, Domain domain, const SummaryInputs& summary) {
   for (int block = 0; block < stack.blocks; ++block) {
     const std::string prefix = fmt::format("{}.{}", name, block + 1);
     ConvolutionOptions options{.outputs = stack.width,
@@ -50,6 +68,9 @@ NodeId add_residual_stack(Graph& graph, const std::string& name, NodeId input,
     input = add_unit(graph, prefix + ".second", {first, input}, options, stack.norm);
     if (stack.triangle_every > 0 && (block + 1) % stack.triangle_every == 0)
       input = add_triangle(graph, prefix + ".triangle", input, stack.width);
+    if (stack.summary_every > 0 && (block + 1) % stack.summary_every == 0 &&
+        block + 1 < stack.blocks)
+      input = add_summary(graph, prefix + ".summary", input, stack.width, summary);
   }
   return input;
 }
@@ -62,15 +83,25 @@ NodeId add_sequence_module(Graph& graph, const std::string& name, NodeId input,
   return add_residual_stack(graph, name, entry, stack, Domain::residues);
 }
 
-NodeId add_pair_expansion(Graph& graph, const std::string& name, NodeId residues, int64_t width) {
-  const NodeId halves = graph.add(
-      name + ".halves", Convolution({.outputs = 2 * width, .initial_gain = 0.5F}), {residues});
+NodeId add_pair_expansion(Graph& graph, const std::string& name, NodeId residues, int64_t width,
+                          float initial_gain) {
+  const NodeId halves =
+      graph.add(name + ".halves", Convolution({.outputs = 2 * width, .initial_gain = initial_gain}),
+                {residues});
   return graph.add(name, OuterSum(), {halves});
 }
 
-void add_distance_head(Graph& graph, NodeId features) {
-  const Convolution head({.outputs = std::ssize(distance_edges) + 1, .initial_gain = 0.1F});
+void add_distance_head(Graph& graph, NodeId features, int64_t classes) {
+  const Convolution head({.outputs = classes, .initial_gain = 0.1F});
   graph.mark_output("distance_logits", graph.add("distances", head, {features}));
+}
+
+NodeId add_precision_digest(Graph& graph, NodeId shortcut, int64_t width) {
+  const NodeId couplings = add_known_input(graph, "couplings");
+  const NodeId pairs = add_known_input(graph, "precision_pairs");
+  const NodeId sum =
+      graph.add("digest.couplings", Convolution({.outputs = width}), {couplings, shortcut});
+  return graph.add("digest.pairs", Convolution({.outputs = width}), {pairs, sum});
 }
 
 }  // namespace contactnet

@@ -7,14 +7,11 @@
 #include <contactnet/layers/channels.hpp>
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
+#include <contactnet/models/inputs/inputs.hpp>
+#include <contactnet/models/networks/extended.hpp>
 
 namespace contactnet {
 namespace {
-
-StackSettings stack_of(const RrqnetSettings& settings, int blocks) {
-  return {blocks,       settings.width,         settings.kernel, settings.dilations,
-          std::nullopt, settings.triangle_every};
-}
 
 NodeId add_paper_module(Graph& graph, const std::string& name, NodeId input,
                         const StackSettings& stack) {
@@ -43,15 +40,14 @@ void mark_confidence(Graph& graph, NodeId logits) {
 
 Graph build_paper(const RrqnetSettings& settings) {
   Graph graph;
-  NodeId x = graph.add_input("precision", {Domain::pairs, precision_channels});
+  NodeId x = add_known_input(graph, "precision");
   x = add_unit(graph, "in_gate_1", {x}, {.outputs = settings.width, .activation = Activation::elu},
                NormScope::batch);
-  x = add_paper_module(graph, "evolutionary", x, stack_of(settings, settings.evolutionary_blocks));
+  x = add_paper_module(graph, "evolutionary", x, settings.stack(settings.evolutionary_blocks));
   ConvolutionOptions gate{.outputs = 1, .height = 3, .width = 3, .activation = Activation::relu};
   x = graph.add("in_gate_2", Convolution(gate), {x});
-  x = graph.add("joined", Concatenate(), {x, graph.add_input("candidate", 1)});
-  x = add_paper_module(graph, "reconciliation", x,
-                       stack_of(settings, settings.reconciliation_blocks));
+  x = graph.add("joined", Concatenate(), {x, add_known_input(graph, "candidate")});
+  x = add_paper_module(graph, "reconciliation", x, settings.stack(settings.reconciliation_blocks));
   gate.activation = Activation::identity;
   mark_confidence(graph, graph.add("out_gate", Convolution(gate), {x}));
   return graph;
@@ -61,20 +57,21 @@ Graph build_compact(const RrqnetSettings& settings) {
   Graph graph;
   const StackSettings sequence{
       .blocks = 2, .width = settings.width, .kernel = 5, .norm = std::nullopt};
-  NodeId x = add_sequence_module(graph, "sequence", add_precision_residues(graph), sequence);
+  NodeId x = add_sequence_module(graph, "sequence", add_known_input(graph, "precision_residues"),
+                                 sequence);
   x = add_precision_digest(graph, add_pair_expansion(graph, "expansion", x, settings.width),
                            settings.width);
-  x = add_residual_stack(graph, "evolutionary", x, stack_of(settings, settings.evolutionary_blocks),
+  x = add_residual_stack(graph, "evolutionary", x, settings.stack(settings.evolutionary_blocks),
                          Domain::pairs);
   x = graph.add("evolutionary.symmetric", Symmetrise(), {x});
   add_distance_head(graph, x);
 
-  x = graph.add("joined", Concatenate(), {x, graph.add_input("candidate", 1)});
+  x = graph.add("joined", Concatenate(), {x, add_known_input(graph, "candidate")});
   const ConvolutionOptions gate{
       .outputs = settings.width, .height = 3, .width = 3, .activation = Activation::relu};
   x = graph.add("in_gate_2", Convolution(gate), {x});
-  x = add_residual_stack(graph, "reconciliation", x,
-                         stack_of(settings, settings.reconciliation_blocks), Domain::pairs);
+  x = add_residual_stack(graph, "reconciliation", x, settings.stack(settings.reconciliation_blocks),
+                         Domain::pairs);
   const auto add_head = [&](const std::string& name) {
     const NodeId logits = graph.add(name, Convolution({.outputs = 1, .initial_gain = 0.1F}), {x});
     return graph.add(name + ".symmetric", Symmetrise(), {logits});
@@ -89,8 +86,7 @@ Graph build_compact(const RrqnetSettings& settings) {
 Graph build_shallow(const RrqnetSettings& settings) {
   Graph graph;
   NodeId x = graph.add("joined", Concatenate(),
-                       {graph.add_input("precision", {Domain::pairs, precision_channels}),
-                        graph.add_input("candidate", 1)});
+                       {add_known_input(graph, "precision"), add_known_input(graph, "candidate")});
   x = graph.add("hidden", Convolution({.outputs = settings.width, .activation = Activation::relu}),
                 {x});
   mark_confidence(graph, graph.add("out_gate", Convolution({.outputs = 1}), {x}));
@@ -100,16 +96,17 @@ Graph build_shallow(const RrqnetSettings& settings) {
 }  // namespace
 
 Graph build_rrqnet(const RrqnetSettings& settings) {
-  if (settings.design == RrqnetDesign::shallow) return build_shallow(settings);
-  return settings.design == RrqnetDesign::paper ? build_paper(settings) : build_compact(settings);
-}
-
-Tensor candidate_input(std::span<const Contact> pairs, int64_t length) {
-  Tensor candidate = Tensor::zeros({1, length, length, 1});
-  for (const Contact& pair : pairs) {
-    candidate.data()[pair.i * length + pair.j] = candidate.data()[pair.j * length + pair.i] = 1;
+  switch (settings.design) {
+    case RrqnetDesign::paper:
+      return build_paper(settings);
+    case RrqnetDesign::compact:
+      return build_compact(settings);
+    case RrqnetDesign::shallow:
+      return build_shallow(settings);
+    case RrqnetDesign::extended:
+      break;
   }
-  return candidate;
+  return build_extended_rrqnet(settings);
 }
 
 float pair_confidence(const Tensor& output, const Contact& pair) {

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include <contactnet/data/contact_map.hpp>
-#include <contactnet/models/inputs/precision_inputs.hpp>
 #include <contactnet/models/networks/blocks.hpp>
 
 namespace contactnet {
@@ -12,8 +10,9 @@ namespace contactnet {
 /// `paper` is the published wiring. `compact` keeps its two modules but suits a small budget: it
 /// reads the precision matrix's digest, has plain residual blocks, passes the evolutionary module's
 /// whole width to the reconciliation module, and has a head over all pairs. `shallow` is the
-/// paper's baseline: one hidden layer of `width` neurons on each pair alone.
-enum class RrqnetDesign { paper, compact, shallow };
+/// paper's baseline: one hidden layer of `width` neurons on each pair alone. `extended` ships, and
+/// is described in extended.hpp.
+enum class RrqnetDesign { paper, compact, shallow, extended };
 
 /// The defaults are the paper's.
 struct RrqnetSettings {
@@ -24,20 +23,22 @@ struct RrqnetSettings {
   int kernel = 5;
   /// Of successive blocks, repeated as needed.
   std::vector<int> dilations = {1};
-  /// For the compact design: a Triangle follows every so many blocks. 0 is none.
+  /// As in StackSettings; for the compact and the extended design, and for the latter alone.
   int triangle_every = 0;
+  int summary_every = 0;
+
+  StackSettings stack(int blocks) const {
+    return {blocks, width, kernel, dilations, std::nullopt, triangle_every, summary_every};
+  }
 };
 
 /// A graph without weights.
 ///
-/// Inputs: those of precision_inputs(), which depend on the alignment alone, and "candidate".
+/// Inputs: the precision matrix or its digest, and "candidate".
 /// Outputs, each [N, L, L, 1]: "confidence", to be averaged over (i, j) and (j, i), and its
 /// "logits". The compact design adds "contacts", the probability of a contact at pairs outside the
 /// candidate.
 Graph build_rrqnet(const RrqnetSettings& settings = {});
-
-/// [1, L, L, 1] on the host: 1 at these pairs and their mirror images.
-Tensor candidate_input(std::span<const Contact> pairs, int64_t length);
 
 /// The mean of (i, j) and (j, i) in a host output, [1, L, L, 1].
 float pair_confidence(const Tensor& output, const Contact& pair);

@@ -7,8 +7,9 @@
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
+#include <contactnet/models/inference/live_features.hpp>
+#include <contactnet/models/inference/prediction.hpp>
 #include <contactnet/models/model.hpp>
-#include <contactnet/models/networks/properties.hpp>
 #include "tests/support/alignments.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/models.hpp"
@@ -78,8 +79,9 @@ TEST_CASE_METHOD(Family, "features writes each kind", "[features]") {
 TEST_CASE_METHOD(Family, "features predicts properties with a given model", "[features]") {
   const Model model = tiny_rcmpm();
   save_model(model, path("model.h5"));
-  const Properties expected =
-      predict_properties(context, model.properties, profile_input(alignment, features));
+  Evidence evidence(alignment);
+  LiveFeatures source(context, evidence);
+  const Profiles expected = complete_profiles(context, model.graph(property_part), source);
   for (const std::string name : {"out.ss3", "out.acc", "out.tsv"}) {
     REQUIRE(run("features --kind properties -m model.h5 -o " + name).exit_code == 0);
   }

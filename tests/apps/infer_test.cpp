@@ -58,10 +58,10 @@ class Workspace : public test::ScratchFolder {
 TEST_CASE_METHOD(Workspace, "infer score reports in each format") {
   CHECK(score("-p x.npy -r a.rr b.rr").out ==
         "12 residues\n\n"
-        "                    ------ expected -------\n"
-        "rank  pairs  score  precision  recall    F1  map\n"
-        "   1      2   0.17       1.00    1.00  1.00  b.rr\n"
-        "   2      2   0.08       0.50    0.50  0.50  a.rr\n\n"
+        "      ------ expected -------\n"
+        "rank    F1  precision  recall  pairs  score  map\n"
+        "   1  1.00       1.00    1.00      2   0.17  b.rr\n"
+        "   2  0.50       0.50    0.50      2   0.08  a.rr\n\n"
         "Pairs of b.rr, with their confidence:\n"
         "  2    likely right   3-12 (1.00) 1-7 (1.00)\n");
   CHECK(score("-p x.npy -r b.rr -t T1 --top all --format rrqnet").out ==
@@ -69,9 +69,11 @@ TEST_CASE_METHOD(Workspace, "infer score reports in each format") {
         "0 6 0 8 1.0\n2 11 0 8 1.0\n");
 
   CHECK(score("-p x.npy -r a.rr -o pairs.tsv").out.empty());
-  CHECK_THAT(read("pairs.tsv"),
-             StartsWith("map\ti\tj\tconfidence\tverdict\na.rr\t1\t7\t1\tright\n"));
-  CHECK_THAT(read("pairs.tsv"), ContainsSubstring("\twrong\na.rr\t3\t12\t1\tmissed\n"));
+  CHECK_THAT(
+      read("pairs.tsv"),
+      StartsWith(
+          "map\ti\tj\tconfidence\tverdict\tresidue_i\tresidue_j\na.rr\t1\t7\t1\tright\tA\tH\n"));
+  CHECK_THAT(read("pairs.tsv"), ContainsSubstring("\twrong\tC\tL\na.rr\t3\t12\t1\tmissed\tD\tN\n"));
 
   const json report = json::parse(score("-p x.npy -r a.rr b.rr --json").out);
   CHECK(report["depth"].is_null());

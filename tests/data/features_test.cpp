@@ -188,8 +188,8 @@ TEST_CASE("features repeat exactly, and to rounding on other threads", "[feature
 TEST_CASE("each long stage reports progress and can be cancelled", "[features]") {
   Random random{3};
   const Alignment alignment = random_family(30, 200, random);
-  const std::string stage =
-      GENERATE("weighting rows", "counting pairs", "precision matrix", "plmDCA", "mean-field DCA");
+  const std::string stage = GENERATE("weighting rows", "counting pairs", "precision matrix",
+                                     "plmDCA", "inverting the covariance");
   const auto until_stage = [&](const Progress& progress) {
     CHECK(progress.done <= progress.total);
     return progress.stage != stage;

@@ -8,6 +8,7 @@
 #include <contactnet/layers/network.hpp>
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
 #include <contactnet/models/networks/rcmpm.hpp>
 #include <contactnet/models/networks/rrqnet.hpp>
 #include "tests/support/devices.hpp"

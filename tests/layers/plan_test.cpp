@@ -9,6 +9,7 @@
 #include <contactnet/layers/plan.hpp>
 #include <contactnet/layers/pointwise.hpp>
 #include <contactnet/layers/registry.hpp>
+#include <contactnet/models/inputs/precision_inputs.hpp>
 #include <contactnet/models/networks/rrqnet.hpp>
 #include "tests/support/devices.hpp"
 #include "tests/support/random_inputs.hpp"

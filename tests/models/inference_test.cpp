@@ -64,12 +64,13 @@ TEST_CASE("a map's figures follow from its pairs' confidences", "[device]") {
   REQUIRE(map.missed.size() == 1);
   CHECK(map.missed[0].i == 4);
 
-  const MapScore top_two = scorer.score(precision, std::vector{sparse_map}, {2}).maps.at(0);
+  const MapScore top_two =
+      scorer.score(precision, std::vector{sparse_map}, {ListSize::pairs(2)}).maps.at(0);
   CHECK(top_two.score == 0.5);
   CHECK(top_two.expected_precision == near(1.1 / 2));
   CHECK(*top_two.expected_recall == near(1.1 / 3.0));
   CHECK(*top_two.expected_f1 == near(2.2 / 5));
-  CHECK(scorer.score(precision, std::vector{sparse_map}, {ScoreOptions::all_pairs}).maps[0].score ==
+  CHECK(scorer.score(precision, std::vector{sparse_map}, {ListSize::all()}).maps[0].score ==
         2.0 / 3);
 }
 

@@ -18,7 +18,7 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using nlohmann::json;
 
-constexpr ArchiveFormat version_1{"contactnet model", 1};
+constexpr ArchiveFormat format{"contactnet model", 2};
 
 }  // namespace
 
@@ -38,11 +38,11 @@ TEST_CASE("a model that is loaded and saved again has the same bytes, and no tim
   const test::ScratchFolder folder;
   Model model = test::transparent_rrqnet();
   model.kind = ModelKind::rcmpm;
-  model.properties = test::transparent_rrqnet(3).network;
+  model.parts[property_part] = test::transparent_rrqnet(3).network;
   save_model(model, folder.path() / "a.h5");
   const Model loaded = load_model(folder.path() / "a.h5");
   CHECK(loaded.kind == ModelKind::rcmpm);
-  CHECK(loaded.properties.nodes()[2].weights[0].values()[0] == 3);
+  CHECK(loaded.graph(property_part).nodes()[2].weights[0].values()[0] == 3);
   save_model(loaded, folder.path() / "b.h5");
   CHECK(read_file(folder.path() / "a.h5") == read_file(folder.path() / "b.h5"));
 
@@ -64,7 +64,7 @@ TEST_CASE("a model whose checksums hold but whose network is wrong is refused") 
   const test::ScratchFolder folder;
   const auto path = folder.path() / "a.h5";
   save_model(test::transparent_rrqnet(), path);
-  ArchiveContents contents = Archive(path, version_1).contents();
+  ArchiveContents contents = Archive(path, format).contents();
   json network = json::parse(contents.texts["network"]);
   json& gate = network["nodes"][2];
   std::string cause;
@@ -93,7 +93,7 @@ TEST_CASE("a model whose checksums hold but whose network is wrong is refused") 
     cause = "not finite";
   }
   contents.texts["network"] = network.dump();
-  write_archive(path, version_1, contents);
+  write_archive(path, format, contents);
   CHECK_THROWS_AS(load_model(path), InputError);
   CHECK_THROWS_WITH(load_model(path), ContainsSubstring("a.h5: ") && ContainsSubstring(cause));
 }
@@ -126,8 +126,8 @@ TEST_CASE("a model file cannot claim more than it holds, or lead to another file
       cause = "stored in another file";
     }
     SECTION("a newer version") {
-      file.getAttribute("version").write(2);
-      cause = "version 2 is newer";
+      file.getAttribute("version").write(3);
+      cause = "version 3 is newer";
     }
   }
   CHECK_THROWS_WITH(load_model(path), ContainsSubstring(cause));

@@ -2,9 +2,8 @@
 #include <array>
 #include <cmath>
 
+#include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/models/inputs/precision_inputs.hpp>
-#include <contactnet/train/data/cached_features.hpp>
-#include <contactnet/train/data/cached_inputs.hpp>
 #include "tests/studies/studies.hpp"
 
 namespace contactnet::study {
@@ -56,22 +55,11 @@ struct GaussianClass {
 
 }  // namespace
 
-double Benchmark::neff(const Chain& chain) const {
-  return cache.tensor(chain, cached_profile(), "neff").values()[0];
-}
-
-Tensor Benchmark::precision(const Chain& chain) const {
-  Tensor halves;
-  cache.read(chain, cached_precision(), [&](const Archive& entry) {
-    halves = read_precision(context.memory(), entry, whole_chain(chain.length));
-  });
-  return context.network().convert(halves, DType::float32);
-}
-
-Estimator network_estimator(const Benchmark& benchmark, const Model& model) {
-  return [&benchmark, scorer = Scorer(model, {"cpu", benchmark.context.threads()})](
-             const Chain& chain, const std::vector<ContactMap>& maps) {
-    return scorer.score(benchmark.precision(chain), maps).maps;
+Estimator network_estimator(const Benchmark& benchmark, const Scorer& scorer) {
+  return [&](const Chain& chain, const std::vector<ContactMap>& maps) {
+    const Alignment alignment = benchmark.alignment(chain);
+    Evidence evidence(alignment, benchmark.language_model);
+    return scorer.score(evidence, maps).maps;
   };
 }
 
@@ -93,8 +81,10 @@ Estimator consensus_estimator() {
 Estimator naive_bayes_estimator(const Benchmark& benchmark, const Benchmark& training) {
   std::array<GaussianClass, 2> classes;
   for (const Chain& chain : training.chains) {
-    const Tensor precision = training.precision(chain);
-    const ContactMap map = cached_plmdca_map(training.cache, chain);
+    const Alignment alignment = training.alignment(chain);
+    AlignmentFeatures features(training.context, alignment);
+    const Tensor precision = features.precision();
+    const ContactMap map = map_from_matrix(features.couplings(CouplingMethod::plmdca));
     for (const Contact& pair : top_contacts(map, chain.length)) {
       const PairLabel label = chain.native.label(pair.i, pair.j);
       if (label != PairLabel::unknown)
@@ -102,7 +92,8 @@ Estimator naive_bayes_estimator(const Benchmark& benchmark, const Benchmark& tra
     }
   }
   return [&benchmark, classes](const Chain& chain, const std::vector<ContactMap>& maps) {
-    const Tensor precision = benchmark.precision(chain);
+    const Alignment alignment = benchmark.alignment(chain);
+    const Tensor precision = AlignmentFeatures(benchmark.context, alignment).precision();
     return score_pairs(maps, [&](size_t, const Contact& pair) {
       const float* block = block_of(precision, pair);
       return activate(Activation::sigmoid, static_cast<float>(classes[1].log_joint(block) -

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,40 @@ std::string with_interval(const std::vector<const Target*>& targets, const Figur
   return fmt::format("{:.3f} ({:.2f} to {:.2f})", figure(targets), values[values.size() / 40],
                      values[values.size() - 1 - values.size() / 40]);
 }
+
+inline std::string mean_with_interval(const std::vector<double>& values) {
+  std::vector<const double*> all(values.size());
+  std::ranges::transform(values, all.begin(), [](const double& value) { return &value; });
+  return with_interval(all, [](const std::vector<const double*>& sample) {
+    double sum = 0;
+    for (const double* value : sample) sum += *value;
+    return sum / static_cast<double>(sample.size());
+  });
+}
+
+/// Rows of values, printed as their means in the order in which they were first named.
+class Table {
+ public:
+  std::vector<double>& operator[](const std::string& name) {
+    if (!rows_.contains(name)) order_.push_back(name);
+    return rows_[name];
+  }
+
+  void print() const {
+    fmt::print("| figure | count | mean | largest |\n|---|---|---|---|\n");
+    for (const std::string& name : order_) {
+      std::vector<double> values = rows_.at(name);
+      std::erase_if(values, [](double value) { return std::isnan(value); });
+      if (values.empty()) continue;
+      fmt::print("| {} | {} | {} | {:.2f} |\n", name, values.size(), mean_with_interval(values),
+                 std::ranges::max(values));
+    }
+  }
+
+ private:
+  std::map<std::string, std::vector<double>> rows_;
+  std::vector<std::string> order_;
+};
 
 struct DepthGroup {
   const char* name;

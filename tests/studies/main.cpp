@@ -1,4 +1,3 @@
-#include <contactnet/train/data/cached_features.hpp>
 #include "apps/common/program.hpp"
 #include "tests/studies/studies.hpp"
 
@@ -9,30 +8,40 @@ struct Options {
   app::CommonOptions common;
   std::string subject;
   std::string manifest;
-  std::string model;
+  std::vector<std::string> models;
   std::string training;
-  std::string cache = "runs/cache";
+  std::string language_model;
+  bool one_row = false;
+  int64_t longest = max_length;
 };
 
+Model model_of(const Options& options, ModelKind kind) {
+  for (const std::string& file : options.models) {
+    if (Model model = load_model(file); model.kind == kind) return model;
+  }
+  return shipped_model(kind);
+}
+
 void run(const Options& options) {
-  const Context context({"cpu", options.common.threads, options.common.observer()});
-  const FeatureCache cache(options.cache);
-  const auto load = [&](const std::string& manifest) {
-    Benchmark benchmark{context, cache, load_chains(manifest, context.observer())};
-    for (const CachedFeature& feature : {cached_profile(), cached_precision(), cached_couplings()})
-      cache.fill(context, benchmark.chains, feature);
-    return benchmark;
-  };
-  const auto model = [&](ModelKind kind) {
-    return options.model.empty() ? shipped_model(kind) : load_model(options.model);
-  };
   if (options.subject == "bayes" && options.training.empty())
     throw InputError("bayes needs --training");
-
+  const ContextOptions on_cpu{"cpu", options.common.threads};
+  const Context context(on_cpu);
+  const auto load = [&](const std::string& manifest) {
+    Benchmark benchmark{context, load_chains({manifest}, options.common.observer()),
+                        options.language_model, options.one_row};
+    std::erase_if(benchmark.chains,
+                  [&](const Chain& chain) { return chain.length > options.longest; });
+    return benchmark;
+  };
   const Benchmark benchmark = load(options.manifest);
-  if (options.subject == "rcmpm") report_refining(benchmark, model(ModelKind::rcmpm));
-  if (options.subject == "rrqnet")
-    report_scoring(benchmark, network_estimator(benchmark, model(ModelKind::rrqnet)));
+  const Scorer scorer(model_of(options, ModelKind::rrqnet), on_cpu);
+  const Refiner refiner(model_of(options, ModelKind::rcmpm), on_cpu);
+  if (options.subject == "rcmpm") report_refining(benchmark, refiner);
+  if (options.subject == "domains") report_domains(benchmark, refiner);
+  if (options.subject == "rrqnet") report_scoring(benchmark, network_estimator(benchmark, scorer));
+  if (options.subject == "models") report_models(benchmark, scorer);
+  if (options.subject == "trust") report_trust(benchmark, scorer, refiner);
   if (options.subject == "consensus") report_scoring(benchmark, consensus_estimator());
   if (options.subject == "bayes")
     report_scoring(benchmark, naive_bayes_estimator(benchmark, load(options.training)));
@@ -48,12 +57,15 @@ int main(int argc, char** argv) {
     app.footer("Example:\n  study rrqnet corpus/valid/manifest.tsv");
     app.add_option("subject", options.subject)
         ->required()
-        ->check(CLI::IsMember({"rrqnet", "rcmpm", "consensus", "bayes"}));
+        ->check(
+            CLI::IsMember({"rrqnet", "models", "trust", "rcmpm", "domains", "consensus", "bayes"}));
     app.add_option("manifest", options.manifest, "Targets with msa, native and contacts")
         ->required();
-    app.add_option("-m,--model", options.model, "Instead of the shipped weights");
+    app.add_option("-m,--model", options.models, "Instead of the shipped weights of its kind");
+    app.add_option("--language-model", options.language_model, "Also use this language model");
+    app.add_flag("--one-row", options.one_row, "Use only the query of each alignment");
+    app.add_option("--longest", options.longest, "Leave out longer chains");
     app.add_option("--training", options.training, "The manifest that naive Bayes is fitted to");
-    app.add_option("--cache", options.cache, "Folder of cached features")->capture_default_str();
     app.add_option("--threads", options.common.threads, "CPU threads");
     app.callback([&] { contactnet::study::run(options); });
   });

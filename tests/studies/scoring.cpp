@@ -79,36 +79,12 @@ Figure per_target(Part part, Statistic statistic) {
   };
 }
 
-/// The contacts of the next chain that is as long, or else of the next, from its first resolved
-/// residue.
-ContactMap decoy_for(const std::vector<Chain>& chains, size_t index) {
-  const Chain* other = &chains[(index + 1) % chains.size()];
-  for (size_t step = chains.size() - 1; step > 0; --step) {
-    const Chain& chain = chains[(index + step) % chains.size()];
-    if (chain.length >= chains[index].length && chain.files.cluster != chains[index].files.cluster)
-      other = &chain;
-  }
-  ContactMap map{.length = chains[index].length};
-  const NativeContacts& native = other->native;
-  const int first = native.mapping.segments.empty() ? 0 : native.mapping.segments.front().first;
-  for (int j = first; j < std::min(first + map.length, other->length); ++j) {
-    for (int i = first; i < j; ++i) {
-      if (native.label(i, j) != PairLabel::contact) continue;
-      const float score = native.distances.empty() ? 1 : -native.distances[i * other->length + j];
-      map.contacts.push_back({i - first, j - first, score});
-    }
-  }
-  return map;
-}
-
 ScoredTarget score_target(const Benchmark& benchmark, size_t index, const Estimator& estimator) {
   const Chain& chain = benchmark.chains[index];
   std::vector<ContactMap> maps = chain.maps;
-  maps.push_back(decoy_for(benchmark.chains, index));
+  maps.push_back(benchmark.foreign_structure(index));
   const std::vector<MapScore> scores = estimator(chain, maps);
-  const auto truth = [&](const ContactMap& map) {
-    return judge_top(map, chain.native, chain.length);
-  };
+  const auto truth = [&](const ContactMap& map) { return judge_map(map, chain.native).accuracy; };
 
   ScoredTarget target{.neff = benchmark.neff(chain)};
   target.decoy.add(scores.back().score, truth(maps.back()).precision());

@@ -4,7 +4,8 @@
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/normalisation.hpp>
 #include <contactnet/layers/pointwise.hpp>
-#include <contactnet/models/networks/rcmpm.hpp>
+#include <contactnet/models/networks/extended.hpp>
+#include <contactnet/models/networks/properties.hpp>
 
 namespace contactnet::test {
 
@@ -34,9 +35,33 @@ Model transparent_rrqnet(float gain) {
 Model tiny_rcmpm() {
   const RcmpmSettings settings{
       .sequence = {.blocks = 1, .width = 8}, .pairs = {.blocks = 1, .width = 8}, .precision = true};
-  Model model{ModelKind::rcmpm, build_rcmpm(settings), build_property_network(settings.sequence)};
+  Model model{ModelKind::rcmpm,
+              build_rcmpm(settings),
+              {{property_part, build_property_network(settings.sequence)}}};
   model.network.initialise(1);
-  model.properties.initialise(2);
+  model.parts[property_part].initialise(2);
+  return model;
+}
+
+Model tiny_extended_rcmpm() {
+  const RcmpmSettings settings{
+      .sequence = {.blocks = 1, .width = 8},
+      .pairs = {.blocks = 2, .width = 8, .norm = std::nullopt, .summary_every = 1}};
+  Model model{ModelKind::rcmpm,
+              build_extended_rcmpm(settings, 0),
+              {{property_part, build_property_network(settings.sequence, "columns")}}};
+  model.network.initialise(1);
+  model.parts[property_part].initialise(2);
+  return model;
+}
+
+Model tiny_extended_rrqnet() {
+  Model model = tiny_extended_rcmpm();
+  model.kind = ModelKind::rrqnet;
+  model.parts[evolutionary_part] = model.network;
+  model.network = build_extended_rrqnet(
+      {.width = 8, .reconciliation_blocks = 2, .kernel = 3, .summary_every = 1});
+  model.network.initialise(3);
   return model;
 }
 

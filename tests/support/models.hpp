@@ -11,4 +11,8 @@ Model transparent_rrqnet(float gain = 1);
 /// A small RCMPM with random weights, which reads every feature.
 Model tiny_rcmpm();
 
+/// With random weights, and no language model.
+Model tiny_extended_rcmpm();
+Model tiny_extended_rrqnet();
+
 }  // namespace contactnet::test

@@ -33,7 +33,8 @@ TEST_CASE("a faulty config is refused with its line and key") {
   };
   check("seed: 1\ntraining:\n  epoch: 3\n",
         "c.yaml:3: 'training.epoch' is not a setting; there are training.epochs,");
-  check("trainig:\n  epochs: 3\n", "c.yaml:2: 'trainig.epochs' is not a setting; there are model,");
+  check("trainig:\n  epochs: 3\n",
+        "c.yaml:2: 'trainig.epochs' is not a setting; there are start_from, model,");
   check("training: 5\n", "'training' is not a setting");
   check("training: {epochs: many}\n", "c.yaml:1: 'training.epochs' must be a whole number");
   check("training: {epochs: 2.5}\n", "not '2.5'");

@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <set>
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/evaluation.hpp>
+#include <contactnet/models/inference/live_features.hpp>
+#include <contactnet/models/inference/prediction.hpp>
 #include <contactnet/models/inputs/pair_inputs.hpp>
-#include <contactnet/models/networks/rcmpm.hpp>
 #include <contactnet/train/data/cached_features.hpp>
-#include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/refined_maps.hpp>
 #include <contactnet/train/data/sampler.hpp>
 #include <contactnet/train/data/simulated_maps.hpp>
@@ -23,7 +24,7 @@ namespace fs = std::filesystem;
 
 std::vector<Chain> made_up_chains(const test::ScratchFolder& folder) {
   test::write_training_run(folder, "{}");
-  return load_chains(folder.path() / "train.tsv", {});
+  return load_chains({folder.path() / "train.tsv"}, {});
 }
 
 }  // namespace
@@ -33,18 +34,20 @@ TEST_CASE("training sees the inputs that inference does") {
   const Chain chain = made_up_chains(folder)[0];
   const FeatureCache cache(folder.path() / "cache");
   const Context context = test::cpu_context();
-  const Model model = test::tiny_rcmpm();
+  const Model model = GENERATE(false, true) ? test::tiny_extended_rcmpm() : test::tiny_rcmpm();
+  const auto inputs_from = [&](FeatureSource& source, const Residues& shown) {
+    return query_inputs(
+        model.network,
+        {source, shown, complete_profiles(context, model.graph(property_part), source)});
+  };
   const Alignment alignment = reread_alignment(chain);
-  AlignmentFeatures features(context, alignment);
-  const NamedTensors expected = rcmpm_inputs(context, model, alignment, features);
+  Evidence evidence(alignment);
+  LiveFeatures live(context, evidence);
+  const NamedTensors expected = inputs_from(live, whole_chain(chain.length));
 
-  const Properties properties = predict_properties(
-      context, model.properties, cache.tensor(chain, cached_profile(), "profile"));
-  NamedTensors cached = cached_rcmpm_inputs(
-      cache, chain, properties, map_from_matrix(cache.tensor(chain, cached_couplings(), "plmdca")));
-  const Selection residues = {14, 13, 11, 10, 9, 6, 5, 4, 3};
-  for (auto& [name, input] : cached) input = select_residues(input, residues);
-  cached.merge(cached_precision_inputs(context.memory(), cache, chain, model.network, residues));
+  const Residues residues = {14, 13, 11, 10, 9, 6, 5, 4, 3};
+  CachedFeatures stored(cache, chain);
+  const NamedTensors cached = inputs_from(stored, residues);
   REQUIRE(cached.size() == expected.size());
   for (const auto& [name, input] : expected) {
     CAPTURE(name);
@@ -109,7 +112,7 @@ TEST_CASE("varied crops run either way, and leave out only loop residues") {
   int left_out = 0;
   constexpr int epochs = 200;
   for (int epoch = 0; epoch < epochs; ++epoch) {
-    auto [chain, residues] = sampler.crops(epoch, 0).at(0);
+    auto [chain, residues, layout] = sampler.crops(epoch, 0).at(0);
     if (residues.front() > residues.back()) {
       ++backwards;
       std::ranges::reverse(residues);

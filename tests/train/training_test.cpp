@@ -89,8 +89,9 @@ TEST_CASE("a run can start from a model whose layers it has, and take thinned co
   CHECK(fs::exists(run_from_first("thinned", "data.thinned_share=1")));
   CHECK(training_losses(run_from_first("grown", "model.triangle_every=1").parent_path())[0] <
         0.7 * training_losses(first.parent_path())[0]);
-  CHECK(training_losses(run_from_first("wary", "maps.wrong_weight=20").parent_path())[0] >
-        training_losses(run_from_first("plain", "maps.wrong_weight=1").parent_path())[0]);
+  const fs::path wary = run_rrqnet(
+      context, config, {"maps.wrong_weight=20", "output=" + (folder.path() / "wary").string()});
+  CHECK(training_losses(wary.parent_path())[0] > training_losses(first.parent_path())[0]);
   CHECK_THROWS_WITH(run_from_first("shorter", "model.evolutionary_blocks=0"),
                     ContainsSubstring("its layer 'evolutionary.1.first'"));
   CHECK_THROWS_WITH(run_from_first("wider", "model.width=13"),

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include <contactnet/data/features/alignment_features.hpp>
+#include <contactnet/core/fingerprint.hpp>
 #include <contactnet/models/inputs/precision_inputs.hpp>
-#include <contactnet/models/networks/properties.hpp>
 
 namespace contactnet {
 namespace {
@@ -15,22 +14,35 @@ int64_t block_index(int64_t i, int64_t j, int64_t length) {
   return i * length - i * (i + 1) / 2 + j;
 }
 
-NamedTensors compute_couplings(const Context& context, const Chain& chain) {
-  const Alignment alignment = reread_alignment(chain);
-  AlignmentFeatures features(context, alignment);
-  return {{"plmdca", features.couplings(CouplingMethod::plmdca)},
-          {"mfdca", features.couplings(CouplingMethod::mfdca)},
-          {"mi", features.couplings(CouplingMethod::mi)},
-          {"mi_apc", features.couplings(CouplingMethod::mi_apc)},
-          {"potential", features.potential()}};
+/// The tensors that take most of a cache are stored in 16 bits.
+NamedTensors halved(NamedTensors tensors) {
+  const Context host({.device = "cpu", .threads = 1});
+  for (auto& [name, tensor] : tensors) {
+    if (name == "components" || name == "pairs" || name == "embeddings")
+      tensor = host.network().convert(tensor, DType::float16);
+  }
+  return tensors;
 }
 
-NamedTensors compute_profile(const Context& context, const Chain& chain) {
-  const Alignment alignment = reread_alignment(chain);
-  AlignmentFeatures features(context, alignment);
-  return {{"pssm", features.pssm()},
-          {"profile", profile_input(alignment, features)},
-          {"neff", Tensor::filled({1}, static_cast<float>(features.neff()))}};
+/// Change a name when its values would change.
+const char* entry_name(FeatureSet set) {
+  switch (set) {
+    case FeatureSet::columns:
+      return "columns-1";
+    case FeatureSet::profile:
+      return "profile-2";
+    case FeatureSet::statistics:
+      return "statistics-1";
+    case FeatureSet::mean_field:
+      return "mean-field-1";
+    case FeatureSet::precision:
+      return "precision-1";
+    case FeatureSet::covariation:
+      return "covariation-1";
+    case FeatureSet::language:
+      break;
+  }
+  return "language-1";
 }
 
 NamedTensors compute_precision(const Context& context, const Chain& chain) {
@@ -46,9 +58,9 @@ NamedTensors compute_precision(const Context& context, const Chain& chain) {
     context.memory().copy(halves.slice(i * length + i, length - i),
                           blocks.slice(block_index(i, i, length), length - i));
   }
-  return {{"blocks", blocks},
-          {"norms", precision_norms(context, precision)},
-          {"diagonal", precision_diagonal(context, precision)}};
+  NamedTensors entry = precision_features(context, precision);
+  entry["blocks"] = blocks;
+  return entry;
 }
 
 void transpose_block(const uint16_t* block, uint16_t* transposed) {
@@ -59,25 +71,11 @@ void transpose_block(const uint16_t* block, uint16_t* transposed) {
   }
 }
 
-}  // namespace
-
-CachedFeature cached_couplings() {
-  return {"couplings-1", compute_couplings};
-}
-
-CachedFeature cached_profile() {
-  return {"profile-1", compute_profile};
-}
-
-CachedFeature cached_precision() {
-  return {"precision-1", compute_precision};
-}
-
-Tensor read_precision(Memory& memory, const Archive& entry, const Selection& residues) {
+Tensor read_precision(const Archive& entry, const Residues& residues, DiagonalBlocks diagonal) {
   const int64_t length = entry.shape("norms")[0];
   const int64_t size = std::ssize(residues);
   const int64_t end = std::ranges::max(residues) + 1;
-  Tensor crop = memory.empty({1, size, size, precision_channels}, DType::float16);
+  Tensor crop = Tensor::zeros({1, size, size, precision_channels}, DType::float16);
   const auto block_at = [&](int64_t a, int64_t b) {
     return crop.data<uint16_t>() + (a * size + b) * precision_channels;
   };
@@ -86,13 +84,65 @@ Tensor read_precision(Memory& memory, const Archive& entry, const Selection& res
     const RowRange range{block_index(i, i, length), end - i};
     const Tensor row = entry.rows("blocks", {&range, 1});
     for (int64_t b = 0; b < size; ++b) {
-      if (residues[b] < i) continue;
+      if (residues[b] < i || (b == a && diagonal == DiagonalBlocks::cleared)) continue;
       const uint16_t* block = row.data<uint16_t>() + (residues[b] - i) * precision_channels;
       transpose_block(block, block_at(b, a));
       std::copy_n(block, precision_channels, block_at(a, b));
     }
   }
   return crop;
+}
+
+}  // namespace
+
+CachedFeature cached(FeatureSet set) {
+  if (set == FeatureSet::precision) return {entry_name(set), compute_precision};
+  return {entry_name(set),
+          [set](const Context& context, const Chain& chain) {
+            const Alignment alignment = reread_alignment(chain);
+            AlignmentFeatures features(context, alignment);
+            return halved(alignment_features(set, alignment, features));
+          },
+          false,
+          [set](const Chain& chain) { return set != FeatureSet::covariation || chain.depth > 1; }};
+}
+
+CachedFeature cached_language(const LanguageModel& model, const Tensor& projection) {
+  return {entry_name(FeatureSet::language) +
+              ("-" + Fingerprint().add(model.fingerprint()).add(projection).text()),
+          [model, projection](const Context&, const Chain& chain) {
+            return halved(language_features(model, projection, reread_alignment(chain)));
+          },
+          false, [](const Chain& chain) { return chain.with_language && !chain.original; }};
+}
+
+void CachedFeatures::use_language(const CachedFeature& feature, const Chain& chain) {
+  language_ = &feature;
+  language_chain_ = &chain;
+}
+
+const NamedTensors& CachedFeatures::features(FeatureSet set) {
+  const auto [found, is_new] = read_.try_emplace(set);
+  NamedTensors& tensors = found->second;
+  if (!is_new || (set == FeatureSet::covariation && chain_.depth == 1)) return tensors;
+  const auto take = [&](const Archive& entry) {
+    tensors = set == FeatureSet::precision ? NamedTensors{{"norms", entry.tensor("norms")},
+                                                          {"diagonal", entry.tensor("diagonal")}}
+                                           : entry.contents().tensors;
+  };
+  if (set != FeatureSet::language) {
+    cache_.read(chain_, cached(set), take);
+  } else if (language_ != nullptr) {
+    cache_.read(*language_chain_, *language_, take);
+  }
+  return tensors;
+}
+
+Tensor CachedFeatures::precision(const Residues& residues, DiagonalBlocks diagonal) {
+  Tensor matrix;
+  cache_.read(chain_, cached(FeatureSet::precision),
+              [&](const Archive& entry) { matrix = read_precision(entry, residues, diagonal); });
+  return matrix;
 }
 
 }  // namespace contactnet

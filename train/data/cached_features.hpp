@@ -1,20 +1,43 @@
 #pragma once
 
+#include <map>
+
+#include <contactnet/models/inputs/features.hpp>
 #include <contactnet/train/data/feature_cache.hpp>
-#include <contactnet/train/data/selection.hpp>
 
 namespace contactnet {
 
-/// "plmdca", "mfdca", "mi", "mi_apc" and "potential", each [L, L].
-CachedFeature cached_couplings();
+/// Any set but `language`.
+CachedFeature cached(FeatureSet set);
 
-/// "pssm", [L, 20]; "profile", the property network's input; and "neff", [1].
-CachedFeature cached_profile();
+/// The set `language`, with this projection.
+CachedFeature cached_language(const LanguageModel& model, const Tensor& projection);
 
-/// "norms", "diagonal", and the blocks of the precision matrix, for read_precision.
-CachedFeature cached_precision();
+/// A chain's features from a cache. The arguments must outlive it.
+class CachedFeatures final : public FeatureSource {
+ public:
+  CachedFeatures(const FeatureCache& cache, const Chain& chain)
+      : cache_(cache), chain_(chain), chains_(chain.native.chains) {}
 
-/// These n residues of a cached precision matrix: float16 [1, n, n, 441].
-Tensor read_precision(Memory& memory, const Archive& entry, const Selection& residues);
+  /// Adds the set `language`, from the entry of a chain that has the same sequence.
+  void use_language(const CachedFeature& feature, const Chain& chain);
+  /// Shows the chain as if it were cut in two.
+  void divide(const ChainLayout& chains) { chains_ = chains; }
+
+  int64_t length() const override { return chain_.length; }
+  const ChainLayout& chains() const override { return chains_; }
+  /// Float16, on the host.
+  Tensor precision(const Residues& residues, DiagonalBlocks diagonal) override;
+
+ private:
+  const NamedTensors& features(FeatureSet set) override;
+
+  const FeatureCache& cache_;
+  const Chain& chain_;
+  ChainLayout chains_;
+  const CachedFeature* language_ = nullptr;
+  const Chain* language_chain_ = nullptr;
+  std::map<FeatureSet, NamedTensors> read_;
+};
 
 }  // namespace contactnet

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <span>
 #include <utility>
 
@@ -19,11 +20,15 @@ std::string_view bytes_of(const Values& values) {
 }
 
 std::string fingerprint_of(const Alignment& alignment) {
-  return Fingerprint().add(alignment.query).add(bytes_of(alignment.states)).text();
+  return Fingerprint()
+      .add(alignment.query)
+      .add(bytes_of(alignment.states))
+      .add(bytes_of(alignment.chains.lengths()))
+      .text();
 }
 
 Alignment read_rows(const Chain& chain) {
-  Alignment alignment = read_alignment(chain.files.msa);
+  Alignment alignment = alignment_of(chain.files);
   if (alignment.depth() <= chain.depth) return alignment;
   std::vector<uint8_t> states;
   for (int64_t row = 0; row < chain.depth; ++row) {
@@ -35,7 +40,7 @@ Alignment read_rows(const Chain& chain) {
 }
 
 Chain load_chain(const ManifestRow& row, const Observer& observer) {
-  const Alignment alignment = read_alignment(row.msa, {.observer = observer});
+  const Alignment alignment = alignment_of(row, {.observer = observer});
   const Query query = query_of(alignment);
   Chain chain{.files = row,
               .fingerprint = fingerprint_of(alignment),
@@ -57,8 +62,11 @@ Chain load_chain(const ManifestRow& row, const Observer& observer) {
 
 }  // namespace
 
-std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Observer& observer) {
-  const std::vector<ManifestRow> rows = read_manifest(manifest, {"msa", "native"});
+std::vector<Chain> load_chains(const std::vector<std::filesystem::path>& manifests,
+                               const Observer& observer) {
+  std::vector<ManifestRow> rows;
+  for (const std::filesystem::path& manifest : manifests)
+    std::ranges::move(read_manifest(manifest, {"msa", "native"}), std::back_inserter(rows));
   // Notes on how each file was read would bury the run's own.
   const Observer warnings{.on_message = [&](Severity severity, std::string_view message) {
     if (severity == Severity::warning) observer.warn(message);
@@ -74,7 +82,7 @@ std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Obse
 void add_thinned_copies(std::vector<Chain>& chains, float share, int most_rows, int64_t seed) {
   Random random{seed};
   for (size_t index = 0, count = chains.size(); index < count; ++index) {
-    if (!random.chance(share)) continue;
+    if (!random.chance(share) || chains[index].depth == 1) continue;
     Chain copy = chains[index];
     copy.depth = std::min(copy.depth, static_cast<int64_t>(std::pow(
                                           static_cast<float>(most_rows + 1), random.uniform())));
@@ -90,6 +98,19 @@ Alignment reread_alignment(const Chain& chain) {
     throw InputError(chain.files.msa.string(), "the alignment changed during the run");
   }
   return alignment;
+}
+
+NativeContacts select_truth(const NativeContacts& native, const Residues& residues,
+                            const ChainLayout& chains) {
+  NativeContacts selected{.length = std::ssize(residues), .chains = chains};
+  for (const int64_t i : residues) {
+    for (const int64_t j : residues) {
+      selected.labels.push_back(native.label(i, j));
+      if (!native.distances.empty())
+        selected.distances.push_back(native.distances[i * native.length + j]);
+    }
+  }
+  return selected;
 }
 
 std::string fingerprint_of(const NativeContacts& native) {

@@ -10,6 +10,7 @@
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/manifest.hpp>
 #include <contactnet/data/native_contacts.hpp>
+#include <contactnet/models/inputs/residues.hpp>
 
 namespace contactnet {
 
@@ -29,10 +30,15 @@ struct Chain {
   Tensor accessibility;
   /// For a thinned copy, the position of the whole chain in the same list.
   std::optional<size_t> original;
+  /// Whether the run computes a language model's features for it.
+  bool with_language = false;
+
+  bool has_alignment() const { return depth > 1 || original; }
 };
 
-/// Reads and checks every file that a manifest names, so that a bad one stops a run at its start.
-std::vector<Chain> load_chains(const std::filesystem::path& manifest, const Observer& observer);
+/// Reads and checks every file that the manifests name, so that a bad one stops a run at its start.
+std::vector<Chain> load_chains(const std::vector<std::filesystem::path>& manifests,
+                               const Observer& observer);
 
 /// Adds copies of this share of the chains with 1 to `most_rows` rows. Without them a model never
 /// learns how little such an alignment tells.
@@ -40,6 +46,10 @@ void add_thinned_copies(std::vector<Chain>& chains, float share, int most_rows, 
 
 /// Throws InputError if the file no longer holds what load_chains saw.
 Alignment reread_alignment(const Chain& chain);
+
+/// The truth about these residues, which divide into `chains`.
+NativeContacts select_truth(const NativeContacts& native, const Residues& residues,
+                            const ChainLayout& chains);
 
 /// Changes if any pair's label or distance does.
 std::string fingerprint_of(const NativeContacts& native);

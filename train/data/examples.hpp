@@ -1,6 +1,6 @@
 #pragma once
 
-// Examples are made for whole chains, then cropped and stacked into batches.
+// The targets of training examples, and their stacking into batches.
 
 #include <cstdint>
 #include <span>
@@ -10,8 +10,8 @@
 
 namespace contactnet {
 
-/// Joins host tensors along the first axis.
-Tensor stack_images(Memory& memory, std::span<const Tensor> tensors);
+/// Joins host tensors along the first axis, in float32 unless they have one type.
+Tensor stack_images(const Context& host, std::span<const Tensor> tensors);
 
 /// Host [1, L, L, 1]: 1 at true contacts.
 Tensor contact_targets(const NativeContacts& native);
@@ -21,6 +21,22 @@ Tensor labelled_pairs(const NativeContacts& native, int separation, float weight
 
 /// For the output "distance_logits", which is symmetric. It has no weight if distances are unknown.
 Objective distance_objective(const NativeContacts& native, float weight);
+
+/// The same in the bins of a distogram. A distance is shared between the two nearest.
+Objective distogram_objective(const NativeContacts& native, float weight);
+
+/// For RCMPM's output "logits".
+Objective contact_objective(const NativeContacts& native);
+
+/// A network's probabilities, [1, L, L, 1], as a map of this query.
+ContactMap map_of_output(const Tensor& contacts, const NativeContacts& native);
+
+/// Of the top L / divisor; 0 if there are none.
+double long_range_precision(const ContactMap& map, const NativeContacts& native,
+                            int64_t divisor = 1);
+
+/// Cross-entropy over the labelled pairs of separation 6 or more, for each residue.
+double map_loss(const ContactMap& map, const NativeContacts& native);
 
 /// The cross-entropy of a probability, bounded so that rounding cannot make it infinite.
 double surprise(float probability, bool happened);

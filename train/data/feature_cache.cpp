@@ -36,7 +36,7 @@ void FeatureCache::fill(const Context& context, const std::vector<Chain>& chains
   };
   std::vector<const Chain*> todo;
   for (const Chain& chain : chains) {
-    if (missing(&chain)) todo.push_back(&chain);
+    if ((!feature.wanted || feature.wanted(chain)) && missing(&chain)) todo.push_back(&chain);
   }
   if (todo.empty()) return;
   std::ranges::shuffle(todo, Random{std::random_device()()}.engine());

@@ -19,6 +19,8 @@ struct CachedFeature {
   std::function<NamedTensors(const Context&, const Chain&)> compute;
   /// Whether the values depend on the chain's true contacts too.
   bool reads_truth = false;
+  /// Which chains fill() computes it for; all if empty.
+  std::function<bool(const Chain&)> wanted;
 };
 
 /// A folder of HDF5 files, named by the alignment's content and the feature. Processes may share

@@ -5,33 +5,17 @@
 
 #include <contactnet/models/inputs/pair_inputs.hpp>
 #include <contactnet/train/data/cached_features.hpp>
-#include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/refined_maps.hpp>
 #include <contactnet/train/data/simulated_maps.hpp>
 
 namespace contactnet {
-namespace {
 
-void add_scaled(const Tensor& scores, float factor, const Tensor& other) {
-  std::ranges::transform(scores.values(), other.values(), scores.data(),
-                         [=](float a, float b) { return a + factor * b; });
-}
-
-Tensor as_logits(Tensor probabilities) {
-  for (float& value : probabilities.values())
-    value = std::log((value + 1e-6F) / (1 - value + 1e-6F));
-  return probabilities;
-}
-
-/// Of another cluster, unless a few tries find none.
 const Chain& pick_decoy(const Chain& chain, const std::vector<Chain>& others, Random& random) {
   const Chain* decoy = &random.pick(others);
   for (int tries = 0; tries < 8 && decoy->files.cluster == chain.files.cluster; ++tries)
     decoy = &random.pick(others);
   return *decoy;
 }
-
-}  // namespace
 
 MapMaker::MapMaker(const FeatureCache& cache, const MapShares& shares,
                    const std::vector<std::filesystem::path>& refiners)
@@ -44,8 +28,7 @@ MapMaker::MapMaker(const FeatureCache& cache, const MapShares& shares,
 }
 
 std::vector<CachedFeature> MapMaker::features() const {
-  std::vector<CachedFeature> all = {cached_couplings()};
-  if (!refinements_.empty()) all.insert(all.end(), {cached_profile(), cached_precision()});
+  std::vector<CachedFeature> all = {cached(FeatureSet::statistics), cached(FeatureSet::mean_field)};
   all.insert(all.end(), refinements_.begin(), refinements_.end());
   all.insert(all.end(), informed_refinements_.begin(), informed_refinements_.end());
   return all;
@@ -70,11 +53,12 @@ ContactMap MapMaker::make(const Chain& chain, const std::vector<Chain>& others,
     return map_from_matrix(scores);
   }
   if (drawn(shares_.given) && !chain.maps.empty()) return random.pick(chain.maps);
-  return cached_plmdca_map(cache_, chain);
+  return map_from_matrix(cache_.tensor(chain, cached(FeatureSet::statistics), "plmdca"));
 }
 
 Tensor MapMaker::coupling_scores(const Chain& chain, const std::string& method) const {
-  return standardised(cache_.tensor(chain, cached_couplings(), method));
+  const FeatureSet set = method == "mfdca" ? FeatureSet::mean_field : FeatureSet::statistics;
+  return standardised(cache_.tensor(chain, cached(set), method));
 }
 
 Tensor MapMaker::noisy_couplings(const Chain& chain, Random& random) const {

@@ -25,7 +25,12 @@ struct MapShares {
   float simulated = 0;
   /// Another protein's true map.
   float decoy = 0;
+  /// For the extended designs: the true structure, or one that is misfolded.
+  float structure = 0;
 };
+
+/// A chain of another cluster, unless a few tries find none.
+const Chain& pick_decoy(const Chain& chain, const std::vector<Chain>& others, Random& random);
 
 /// Makes candidate maps for rrQNet and rough maps for RCMPM, across the range that users bring.
 class MapMaker {

@@ -6,10 +6,9 @@
 #include <contactnet/core/files.hpp>
 #include <contactnet/core/fingerprint.hpp>
 #include <contactnet/layers/plan.hpp>
+#include <contactnet/models/inference/prediction.hpp>
 #include <contactnet/models/inputs/pair_inputs.hpp>
-#include <contactnet/models/model.hpp>
 #include <contactnet/train/data/cached_features.hpp>
-#include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/simulated_maps.hpp>
 
 namespace contactnet {
@@ -25,15 +24,18 @@ std::string fingerprint_of(const std::filesystem::path& file) {
   return Fingerprint().add(read_file(file)).text();
 }
 
-/// `order` is the whole chain, forwards or backwards. The result is forwards.
+/// `order` is the whole chain, forwards or backwards. `scores`, the rough map, may be absent; they
+/// and the result are forwards.
 Tensor refine(const Context& context, const FeatureCache& cache, const Model& model,
-              const Chain& chain, const ContactMap& rough, const Selection& order) {
-  const Properties properties = cached_properties(context, cache, chain, model.properties);
-  NamedTensors inputs = cached_rcmpm_inputs(cache, chain, properties, rough);
-  for (auto& [name, input] : inputs) input = select_residues(input, order);
-  Memory host(make_host_allocator());
-  inputs.merge(cached_precision_inputs(host, cache, chain, model.network, order));
-  const Tensor contacts = Plan(context, model.network, {"contacts"}).run(inputs).at("contacts");
+              const Chain& chain, const Tensor& scores, const Residues& order) {
+  CachedFeatures source(cache, chain);
+  const QueryView view{source, order,
+                       complete_profiles(context, model.graph(property_part), source)};
+  const ContactMap rough = scores ? map_from_matrix(select_from_matrix(scores, order))
+                                  : default_rough_map(model.network, view, {});
+  const Tensor contacts = Plan(context, model.network, {"contacts"})
+                              .run(predictor_inputs(model.network, view, rough))
+                              .at("contacts");
   return select_residues(contacts, order).reshaped({chain.length, chain.length});
 }
 
@@ -57,8 +59,7 @@ CachedFeature cached_refinement(const FeatureCache& cache,
                                 const std::filesystem::path& model_file) {
   const auto compute = [&cache, model = load_refiner(model_file)](
                            const Context& context, const Chain& chain) -> NamedTensors {
-    return {{"contacts", refine(context, cache, model, chain, cached_plmdca_map(cache, chain),
-                                whole_chain(chain.length))}};
+    return {{"contacts", refine(context, cache, model, chain, {}, whole_chain(chain.length))}};
   };
   return {"refined-" + fingerprint_of(model_file), compute};
 }
@@ -72,14 +73,14 @@ CachedFeature cached_informed_refinements(const FeatureCache& cache,
     std::seed_seq seeds(seed.begin(), seed.end());
     Random random{};
     random.engine().seed(seeds);
-    const Tensor plmdca = cache.tensor(chain, cached_couplings(), "plmdca");
-    Selection order = whole_chain(chain.length);
+    const Tensor plmdca = cache.tensor(chain, cached(FeatureSet::statistics), "plmdca");
+    Residues order = whole_chain(chain.length);
     NamedTensors maps;
     for (const std::string& map : informed_maps()) {
       // Read backwards, a chain draws other errors from the same model.
       if (random.chance(0.5F)) std::ranges::reverse(order);
-      maps[map] = refine(context, cache, model, chain,
-                         map_from_matrix(hinting_scores(chain, plmdca, random)), order);
+      maps[map] =
+          refine(context, cache, model, chain, hinting_scores(chain, plmdca, random), order);
     }
     return maps;
   };

@@ -72,6 +72,17 @@ Tensor spread_evidence(const Tensor& evidence) {
 
 }  // namespace
 
+void add_scaled(const Tensor& scores, float factor, const Tensor& other) {
+  std::ranges::transform(scores.values(), other.values(), scores.data(),
+                         [=](float a, float b) { return a + factor * b; });
+}
+
+Tensor as_logits(Tensor probabilities) {
+  for (float& value : probabilities.values())
+    value = std::log((value + 1e-6F) / (1 - value + 1e-6F));
+  return probabilities;
+}
+
 void add_smooth_noise(const Tensor& scores, int64_t cell, float deviation, Random& random) {
   const int64_t length = scores.dim(0);
   const int64_t side = length / cell + 3;

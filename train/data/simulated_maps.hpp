@@ -24,6 +24,11 @@ void add_true_contacts(const Tensor& scores, const NativeContacts& native, float
 void add_true_patches(const Tensor& logits, const NativeContacts& native, float strength,
                       Random& random);
 
+void add_scaled(const Tensor& scores, float factor, const Tensor& other);
+
+/// In place.
+Tensor as_logits(Tensor probabilities);
+
 /// Adds to [L, L] scores noise that varies smoothly over about `cell` residues.
 void add_smooth_noise(const Tensor& scores, int64_t cell, float deviation, Random& random);
 

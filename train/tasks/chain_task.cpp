@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/examples.hpp>
 
 namespace contactnet {
@@ -18,39 +17,38 @@ void shift_channels(const Tensor& input, float deviation, Random& random) {
   }
 }
 
+/// A network would soon recognise each chain by its residues' features, and by the channels that
+/// hold one figure for the whole chain; noise prevents that.
+void jitter(NamedTensors& inputs, bool varied, Random& random) {
+  const float noise = random.uniform(0, 0.45F);
+  for (const auto& [name, input] : inputs) {
+    if (input.dim(1) != 1 || name.starts_with("language")) continue;
+    for (float& value : input.values()) value += noise * random.normal();
+  }
+  if (varied && inputs.contains("precision_pairs"))
+    shift_channels(inputs["precision_pairs"], 0.08F, random);
+}
+
 }  // namespace
 
 ChainTask::ChainTask(const Run& run, const SamplingSettings& sampling, Graph graph)
     : run_(run),
       sampler_(run.train(), sampling, run.settings().training.seed),
       graph_(std::move(graph)),
-      host_(make_host_allocator()) {
+      host_({.device = "cpu", .threads = 1}) {
   constexpr int64_t crops_of_several_sizes = int64_t{256} << 20;
-  host_.keep_spare(crops_of_several_sizes);
+  host_.memory().keep_spare(crops_of_several_sizes);
 }
 
-Batch ChainTask::cropped_example(const Crop& crop, Random& random) const {
-  const Chain& chain = run_.train()[crop.chain];
-  Batch result = example(chain, random);
-  const auto cut = [&](Tensor& tensor) { tensor = select_residues(tensor, crop.residues); };
-  for (auto& [name, input] : result.inputs) cut(input);
-  for (Objective& objective : result.objectives) {
+Batch ChainTask::cropped(Batch whole, const QueryView& view) const {
+  const auto cut = [&](Tensor& tensor) { tensor = select_residues(tensor, view.residues); };
+  for (auto& [name, input] : whole.inputs) cut(input);
+  for (Objective& objective : whole.objectives) {
     cut(objective.targets);
     cut(objective.weights);
   }
-  result.inputs.merge(cached_precision_inputs(host_, run_.cache(), chain, graph_, crop.residues));
-  // A network would soon recognise each chain by its residues' features; noise prevents that.
-  const float noise = random.uniform(0, 0.45F);
-  for (const auto& [name, input] : result.inputs) {
-    if (input.dim(1) != 1 || input.type() != DType::float32) continue;
-    for (float& value : input.values()) value += noise * random.normal();
-  }
-  // So would the channels that hold one figure for the whole chain, such as its length.
-  if (const auto pairs = result.inputs.find("precision_pairs");
-      pairs != result.inputs.end() && run_.settings().sampling.varied) {
-    shift_channels(pairs->second, 0.08F, random);
-  }
-  return result;
+  whole.inputs.merge(query_inputs(graph_, view));
+  return whole;
 }
 
 Batch ChainTask::batch(int64_t epoch, int64_t step, const Rank& rank) const {
@@ -58,7 +56,8 @@ Batch ChainTask::batch(int64_t epoch, int64_t step, const Rank& rank) const {
   std::vector<Batch> examples;
   for (int64_t index = rank.index; index < std::ssize(crops); index += rank.count) {
     Random random{run_.settings().training.seed, epoch, step, index};
-    examples.push_back(cropped_example(crops[index], random));
+    examples.push_back(example(crops[index], random));
+    jitter(examples.back().inputs, run_.settings().sampling.varied, random);
   }
   const auto stack = [&](auto part) {
     std::vector<Tensor> parts;
@@ -80,11 +79,12 @@ Batch ChainTask::batch(int64_t epoch, int64_t step, const Rank& rank) const {
   return result;
 }
 
-NamedTensors ChainTask::whole_precision(const Chain& chain) const {
-  return cached_precision_inputs(host_, run_.cache(), chain, graph_, whole_chain(chain.length));
+bool ChainTask::is_saved() const {
+  return std::filesystem::exists(run_.settings().output / model_file);
 }
 
 void ChainTask::save_as(Model model, const Metrics& metrics) const {
+  model.notes.erase("config");
   for (const auto& [key, value] : run_.identity())
     model.notes["config"] += fmt::format("{}: {}\n", key, value);
   for (const auto& [name, value] : metrics)

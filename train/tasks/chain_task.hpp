@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <contactnet/core/random.hpp>
+#include <contactnet/models/inputs/inputs.hpp>
 #include <contactnet/models/model.hpp>
 #include <contactnet/train/data/feature_cache.hpp>
 #include <contactnet/train/data/sampler.hpp>
@@ -19,25 +20,26 @@ class ChainTask : public Task {
   Graph build() const override { return graph_; }
   int64_t steps_per_epoch() const override { return sampler_.steps_per_epoch(); }
   Batch batch(int64_t epoch, int64_t step, const Rank& rank) const override;
+  bool is_saved() const override;
 
  protected:
-  /// For the whole chain: all inputs but the precision matrix's, and losses that are sums over the
-  /// chain. A batch's loss is their mean for each residue.
-  virtual Batch example(const Chain& chain, Random& random) const = 0;
+  /// Its losses are sums over the crop. A batch's loss is their mean for each residue.
+  virtual Batch example(const Crop& crop, Random& random) const = 0;
 
+  /// Crops an example that was made for the whole chain, and adds the query's inputs.
+  Batch cropped(Batch whole, const QueryView& view) const;
+  const Graph& graph() const { return graph_; }
+  /// The CPU, with one thread.
+  const Context& host() const { return host_; }
   const Run& run() const { return run_; }
-  /// The precision matrix's inputs for the whole chain.
-  NamedTensors whole_precision(const Chain& chain) const;
   /// Writes the run's model file, with its settings and these metrics as notes.
   void save_as(Model model, const Metrics& metrics) const;
 
  private:
-  Batch cropped_example(const Crop& crop, Random& random) const;
-
   const Run& run_;
   Sampler sampler_;
   Graph graph_;
-  mutable Memory host_;
+  Context host_;
 };
 
 }  // namespace contactnet

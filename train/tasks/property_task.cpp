@@ -3,25 +3,20 @@
 #include <algorithm>
 #include <numeric>
 
+#include <contactnet/core/numbers.hpp>
+#include <contactnet/models/inference/prediction.hpp>
 #include <contactnet/models/networks/properties.hpp>
 #include <contactnet/train/data/cached_features.hpp>
-#include <contactnet/train/data/cached_inputs.hpp>
 #include <contactnet/train/data/examples.hpp>
+#include <contactnet/train/tasks/chain_task.hpp>
 
 namespace contactnet {
 namespace {
 
 constexpr int64_t classes = 3;
 
-void require_labels(const std::vector<Chain>& chains, const std::filesystem::path& manifest) {
-  const auto labelled = [](const Chain& chain) {
-    return chain.secondary_structure && chain.accessibility;
-  };
-  if (std::ranges::none_of(chains, labelled)) {
-    throw InputError(
-        manifest.string(),
-        "no row has ss_labels and acc_labels, which RCMPM's property network learns from");
-  }
+bool is_labelled(const Chain& chain) {
+  return chain.secondary_structure && chain.accessibility;
 }
 
 /// A residue whose labels are all zero, or a chain with none, has no weight.
@@ -57,33 +52,69 @@ struct Tally {
   }
 };
 
+class PropertyTask final : public ChainTask {
+ public:
+  using ChainTask::ChainTask;
+
+  Metrics validate(const Context& context, const Graph& graph) const override {
+    Tally structure;
+    Tally accessibility;
+    for (const Chain& chain : run().valid()) {
+      if (!is_labelled(chain)) continue;
+      CachedFeatures source(run().cache(), chain);
+      const Profiles predicted = complete_profiles(context, graph, source);
+      structure.add(predicted.secondary_structure, chain.secondary_structure);
+      accessibility.add(predicted.accessibility, chain.accessibility);
+    }
+    return {
+        {"loss", structure.loss / structure.residues + accessibility.loss / accessibility.residues},
+        {"structure_accuracy", structure.correct / structure.residues},
+        {"accessibility_accuracy", accessibility.correct / accessibility.residues}};
+  }
+
+  bool is_saved() const override { return true; }
+
+ private:
+  Batch example(const Crop& crop, Random& /*random*/) const override {
+    const Chain& chain = run().train()[crop.chain];
+    CachedFeatures source(run().cache(), chain);
+    return cropped(
+        {{},
+         {label_objective("secondary_structure_logits", chain.secondary_structure, chain.length),
+          label_objective("accessibility_logits", chain.accessibility, chain.length)}},
+        {source, crop.residues});
+  }
+};
+
 }  // namespace
 
-PropertyTask::PropertyTask(const Run& run, const SamplingSettings& sampling,
-                           const StackSettings& model)
-    : ChainTask(run, sampling, build_property_network(model)) {
-  require_labels(run.train(), run.settings().train);
-  require_labels(run.valid(), run.settings().valid);
-}
-
-Batch PropertyTask::example(const Chain& chain, Random& /*random*/) const {
-  return {{{"profile", run().cache().tensor(chain, cached_profile(), "profile")}},
-          {label_objective("secondary_structure_logits", chain.secondary_structure, chain.length),
-           label_objective("accessibility_logits", chain.accessibility, chain.length)}};
-}
-
-Metrics PropertyTask::validate(const Context& context, const Graph& graph) const {
-  Tally structure;
-  Tally accessibility;
-  for (const Chain& chain : run().valid()) {
-    const Properties predicted = cached_properties(context, run().cache(), chain, graph);
-    structure.add(predicted.secondary_structure, chain.secondary_structure);
-    accessibility.add(predicted.accessibility, chain.accessibility);
+Graph train_property_network(const Context& context, const Run& run, PropertySettings settings,
+                             ProcessGroup& group) {
+  const RunSettings& common = run.settings();
+  const int64_t labelled = std::ranges::count_if(run.train(), is_labelled);
+  const bool can_learn = labelled > 0 && std::ranges::any_of(run.valid(), is_labelled);
+  if (!can_learn && !run.start()) {
+    throw InputError(
+        (labelled == 0 ? common.train : common.valid)[0].string(),
+        "no row has ss_labels and acc_labels, which RCMPM's property network learns from");
   }
-  return {
-      {"loss", structure.loss / structure.residues + accessibility.loss / accessibility.residues},
-      {"structure_accuracy", structure.correct / structure.residues},
-      {"accessibility_accuracy", accessibility.correct / accessibility.residues}};
+  const Graph graph =
+      can_learn
+          ? run.with_starting_weights(
+                build_property_network(settings.model, common.extended ? "columns" : "profile"),
+                property_part)
+          : run.start()->graph(property_part);
+  run.prepare(graph);
+  if (!can_learn) return graph;
+
+  const int processes = group.rank().count;
+  settings.sampling.batch = round_up(settings.sampling.batch, processes);
+  settings.sampling.labelled_only = true;
+  settings.training.seed = common.training.seed;
+  settings.training.starts_trained = common.training.starts_trained;
+  context.observer().note("training the property network");
+  return train(context, PropertyTask(run, settings.sampling, graph), settings.training,
+               common.output / properties_folder, run.identity(), group);
 }
 
 }  // namespace contactnet

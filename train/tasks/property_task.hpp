@@ -1,20 +1,25 @@
 #pragma once
 
 #include <contactnet/models/networks/blocks.hpp>
-#include <contactnet/train/tasks/chain_task.hpp>
+#include <contactnet/train/tasks/run.hpp>
 
 namespace contactnet {
 
-/// Trains the network that predicts secondary structure and accessibility from a profile.
-class PropertyTask final : public ChainTask {
- public:
-  /// Throws InputError if a manifest has no observed labels.
-  PropertyTask(const Run& run, const SamplingSettings& sampling, const StackSettings& model);
-
-  Metrics validate(const Context& context, const Graph& graph) const override;
-
- private:
-  Batch example(const Chain& chain, Random& random) const override;
+struct PropertySettings {
+  StackSettings model = {
+      .blocks = 4, .width = 48, .kernel = 5, .dilations = {1, 2}, .norm = std::nullopt};
+  TrainingSettings training = {
+      .epochs = 8,
+      .optimiser = {.kind = OptimiserKind::muon, .learning_rate = 4e-3F, .weight_decay = 0.5F},
+      .warmup_steps = 30,
+      .decay_share = 0.7F,
+      .average_steps = 100};
+  SamplingSettings sampling = {.batch = 8, .crop = 300};
 };
+
+/// Trains the network that predicts secondary structure and accessibility, on the chains that have
+/// labels. If there are none, the starting model's serves as it is.
+Graph train_property_network(const Context& context, const Run& run, PropertySettings settings,
+                             ProcessGroup& group);
 
 }  // namespace contactnet

@@ -8,24 +8,38 @@
 #include <contactnet/train/data/map_maker.hpp>
 #include <contactnet/train/data/sampler.hpp>
 #include <contactnet/train/run_folder.hpp>
+#include <contactnet/train/tasks/starting_model.hpp>
 #include <contactnet/train/trainer.hpp>
 
 namespace contactnet {
 
+struct LanguageSettings {
+  /// As LanguageModel takes it, or "none".
+  std::string model = "none";
+  /// How often an example has its features: of a chain with an alignment, and of a lone sequence.
+  float alignment_share = 0.5F;
+  float sequence_share = 0.9F;
+  /// Features are costly for long chains, so only this share of the longer ones get them.
+  int longest = max_length;
+  float longer_share = 0;
+};
+
 /// The settings that the configs of all models have.
 struct RunSettings {
-  std::filesystem::path train;
-  std::filesystem::path valid;
+  std::vector<std::filesystem::path> train;
+  std::vector<std::filesystem::path> valid;
   std::filesystem::path cache;
   std::filesystem::path output;
-  /// A model whose weights the run starts from, if any.
-  std::filesystem::path start_from;
+  StartingModel start;
   TrainingSettings training;
   SamplingSettings sampling;
   float thinned_share = 0;
   int thinned_rows = 24;
   MapShares maps;
   std::vector<std::filesystem::path> refiners;
+  /// Whether the model is of an extended design, which alone reads a language model.
+  bool extended = false;
+  LanguageSettings language;
 };
 
 /// Reads the keys under `training` and `optimiser`, each name with `prefix` before it.
@@ -39,9 +53,6 @@ void read_kernel(Config& config, const std::string& prefix, int& kernel,
 /// Reads the common keys over `defaults`. Call it last: it refuses the keys that remain.
 RunSettings read_run_settings(Config& config, RunSettings defaults);
 
-/// `graph` with the weights of the settings' start_from model, all of whose layers it must have.
-Graph with_starting_weights(Graph graph, const RunSettings& settings);
-
 /// A training run: its claimed folder, its chains and their cached features.
 class Run {
  public:
@@ -50,6 +61,8 @@ class Run {
 
   /// Computes those of these features that the cache lacks, for all chains.
   void prepare(const std::vector<CachedFeature>& features) const;
+  /// The same for those that a graph reads of an alignment.
+  void prepare(const Graph& graph) const;
 
   const RunSettings& settings() const { return settings_; }
   /// The settings and a fingerprint of the data.
@@ -58,6 +71,11 @@ class Run {
   const std::vector<Chain>& valid() const { return valid_; }
   const FeatureCache& cache() const { return *cache_; }
   const MapMaker& maps() const { return *maps_; }
+  /// The model that the run starts from, if any.
+  const std::optional<Model>& start() const { return start_; }
+  /// `graph` with the weights of the starting model's graph of this name, all of whose layers it
+  /// must have.
+  Graph with_starting_weights(Graph graph, std::string_view name = main_graph) const;
 
  private:
   const Context& context_;
@@ -68,6 +86,7 @@ class Run {
   std::vector<Chain> valid_;
   std::optional<FeatureCache> cache_;
   std::optional<MapMaker> maps_;
+  std::optional<Model> start_;
 };
 
 }  // namespace contactnet

@@ -1,0 +1,38 @@
+#pragma once
+
+// The steps from features to a predicted map, which Refiner, Scorer and training share.
+
+#include <string>
+
+#include <contactnet/models/inference/engine.hpp>
+#include <contactnet/models/inputs/inputs.hpp>
+
+namespace contactnet {
+
+/// The name of the model's graph that is an RCMPM; empty if it has none.
+std::string predictor_of(const Model& model);
+
+/// The model's projection of attention maps, if it was trained with this language model.
+Tensor language_projection(const Model& model, const LanguageModel& language);
+
+/// Fills in the absent profiles, with the model's property network.
+Profiles complete_profiles(const Context& context, const Graph& properties, FeatureSource& source,
+                           Profiles given = {});
+
+/// [L, L] scores that serve where no rough map is given: the language model's, or else the
+/// couplings that this predictor reads. Absent if there is neither.
+Tensor default_rough_scores(const Graph& predictor, FeatureSource& source);
+
+/// Those for the residues shown, which divide into `chains`.
+ContactMap default_rough_map(const Graph& predictor, const QueryView& view,
+                             const ChainLayout& chains);
+
+/// All the inputs of an RCMPM.
+NamedTensors predictor_inputs(const Graph& predictor, const QueryView& view,
+                              const ContactMap& rough);
+
+/// The stage that gives a Prior, and its result from the default rough map.
+Stage prior_stage(const Model& model);
+Prior predict_prior(const Engine& engine, const QueryView& view, const ChainLayout& chains);
+
+}  // namespace contactnet

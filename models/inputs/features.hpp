@@ -1,0 +1,70 @@
+#pragma once
+
+// Features are what is costly to work out from a query, in sets that are computed together.
+// Inference computes them as it goes and training reads them from a cache, but both use the
+// functions here, and make networks' inputs from them through the table in inputs.hpp.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <contactnet/data/features/alignment_features.hpp>
+#include <contactnet/models/inputs/residues.hpp>
+#include <contactnet/models/language/language_model.hpp>
+
+namespace contactnet {
+
+/// The comments name each set's tensors.
+enum class FeatureSet {
+  /// "pssm", [L, 20]; "columns", from column_input; "neff", [1].
+  columns,
+  /// "profile": the same as "columns", but by the weights in which shared gaps agree.
+  profile,
+  /// "plmdca", "mi", "mi_apc" and "potential", each [L, L].
+  statistics,
+  /// "mfdca", [L, L].
+  mean_field,
+  /// "norms" and "diagonal" of the precision matrix.
+  precision,
+  /// "scores" and "summary", from summarise_covariation, and "components". None for one row.
+  covariation,
+  /// "contacts", [L, L]; with the projection's model, "embeddings" and "pairs" too. None without a
+  /// language model.
+  language
+};
+
+enum class DiagonalBlocks { kept, cleared };
+
+/// One query's features. It serves one thread at a time.
+class FeatureSource {
+ public:
+  virtual ~FeatureSource() = default;
+  virtual int64_t length() const = 0;
+  virtual const ChainLayout& chains() const = 0;
+  /// For the whole query, on the host; absent if the set holds none of that name.
+  Tensor feature(FeatureSet set, std::string_view name);
+  /// The precision matrix of these residues, [1, n, n, 441], which is too large to be kept.
+  virtual Tensor precision(const Residues& residues, DiagonalBlocks diagonal) = 0;
+
+ protected:
+  virtual const NamedTensors& features(FeatureSet set) = 0;
+};
+
+/// Any set but `precision` and `language`.
+NamedTensors alignment_features(FeatureSet set, const Alignment& alignment,
+                                AlignmentFeatures& features);
+
+/// The set `precision`, from the matrix.
+NamedTensors precision_features(const Context& context, const Tensor& precision);
+
+/// The columns of a projection of attention maps. "pairs" has these, and the contact head's logit.
+inline constexpr int64_t language_columns = 23;
+
+/// The set `language`. `projection` may be absent.
+NamedTensors language_features(const LanguageModel& model, const Tensor& projection,
+                               const Alignment& alignment);
+
+/// The most memory that computing a set from the alignment takes.
+int64_t peak_bytes(FeatureSet set, const Alignment& alignment, Device device);
+
+}  // namespace contactnet

@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <cmath>
+
+#include <contactnet/data/evaluation.hpp>
+#include <contactnet/train/data/misfolding.hpp>
+#include <contactnet/train/data/trace.hpp>
+
+namespace contactnet {
+namespace {
+
+/// A sandwich of zigzag strands, `strand` residues long, whose first two residues are unresolved.
+NativeContacts sandwich(int length, int strand) {
+  std::vector<Point> points;
+  for (int i = 0; i < length; ++i) {
+    const int row = i / strand;
+    const int along = row % 2 == 0 ? i % strand : strand - 1 - i % strand;
+    const int sheet = row / 4;
+    const int across = sheet % 2 == 0 ? row % 4 : 3 - row % 4;
+    points.push_back({3.3F * static_cast<float>(along), 5.0F * static_cast<float>(across),
+                      static_cast<float>(7 * sheet + i % 2)});
+  }
+  NativeContacts native{.length = length};
+  for (int i = 0; i < length; ++i) {
+    for (int j = 0; j < length; ++j) {
+      const float apart = std::min(i, j) < 2 ? NAN : distance(points[i], points[j]);
+      native.distances.push_back(apart);
+      const PairLabel known = apart < contact_distance ? PairLabel::contact : PairLabel::apart;
+      native.labels.push_back(std::isnan(apart) ? PairLabel::unknown : known);
+    }
+  }
+  return native;
+}
+
+}  // namespace
+
+TEST_CASE("a trace has the distances that it was made from") {
+  const NativeContacts native = sandwich(GENERATE(17, 60, 131), 7);
+  const Trace trace = trace_of(native);
+  REQUIRE(trace.size() == native.length - 2);
+  float worst = 0;
+  for (int64_t a = 0; a < trace.size(); ++a) {
+    for (int64_t b = 0; b < a; ++b) {
+      const float wanted =
+          native.distances[trace.positions[a] * native.length + trace.positions[b]];
+      worst = std::max(worst, std::abs(distance(trace.points[a], trace.points[b]) - wanted));
+    }
+  }
+  CHECK(worst < 0.02);
+}
+
+TEST_CASE("worse flaws keep fewer of the true contacts, and none fills in a missing residue") {
+  const NativeContacts native = sandwich(100, 9);
+  const NativeContacts donor = sandwich(120, 6);
+  const auto mean_f1 = [&](Flaw flaw) {
+    constexpr int draws = 30;
+    Random random{1};
+    double sum = 0;
+    for (int draw = 0; draw < draws; ++draw) {
+      const ContactMap map = misfold(native, donor, {}, flaw, random);
+      check_map(map, Query::of_length(100));
+      CHECK(std::ranges::count_if(map.distances, [](float d) { return std::isnan(d); }) == 396);
+      sum += judge_map(map, native).accuracy.f1();
+    }
+    return sum / draws;
+  };
+  CHECK(mean_f1(Flaw::none) > 0.85);
+  CHECK(mean_f1(Flaw::none) > mean_f1(Flaw::moved));
+  CHECK(mean_f1(Flaw::none) > mean_f1(Flaw::unfolded));
+  CHECK(mean_f1(Flaw::none) > mean_f1(Flaw::threaded));
+  CHECK(mean_f1(Flaw::moved) > mean_f1(Flaw::refolded));
+  CHECK(mean_f1(Flaw::foreign) < 0.3);
+}
+
+}  // namespace contactnet

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <contactnet/train/data/map_maker.hpp>
+#include <contactnet/train/data/scene.hpp>
+
+namespace contactnet {
+
+/// A map of the scene for an extended network, with values such as its kind of program gives.
+/// `shares.plmdca` draws the map that serves when none is given. It may have no pairs.
+ContactMap make_map(Scene& scene, const MapShares& shares, Random& random);
+
+}  // namespace contactnet
