@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <mutex>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include <contactnet/core/error.hpp>
+#include <contactnet/core/memory_error.hpp>
 #include <contactnet/core/resources.hpp>
 
 namespace contactnet {
@@ -84,10 +85,12 @@ class Memory::Pool {
       start = allocator_->allocate(bytes);
     }
     if (start == nullptr) {
-      throw Error(fmt::format("out of {} memory: asked for {} with {} in use and {} free",
-                              allocator_->device() == Device::cuda ? "GPU" : "host",
-                              format_bytes(bytes), format_bytes(in_use_),
-                              format_bytes(allocator_->available())));
+      const bool gpu = allocator_->device() == Device::cuda;
+      const std::string cause = fmt::format(
+          "out of {} memory: asked for {} with {} in use and {} free", gpu ? "GPU" : "host",
+          format_bytes(bytes), format_bytes(in_use_), format_bytes(allocator_->available()));
+      if (gpu) throw GpuMemoryError(cause);
+      throw Error(cause);
     }
     return {start, bytes};
   }

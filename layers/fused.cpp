@@ -10,6 +10,12 @@ struct PreparedPass final : Prepared {
   Epilogue epilogue;
 };
 
+TriangleKernels& triangle_kernels(const Context& context) {
+  TriangleKernels* kernels = context.kernels().triangle();
+  if (kernels == nullptr) throw Error("16-bit activations need a GPU");
+  return *kernels;
+}
+
 }  // namespace
 
 std::vector<ValueType> FusedPass::outputs(std::span<const ValueType> inputs) const {
@@ -48,6 +54,19 @@ void FusedPass::forward(const LayerCall& call) const {
   if (!convolution_) return kernels.pointwise().apply(call.inputs[0], epilogue, call.outputs[0]);
   kernels.convolution().convolve(call.inputs[0], prepared.filter, epilogue, call.outputs[0],
                                  call.workspace);
+}
+
+std::vector<ValueType> SymmetricTriangle::outputs(std::span<const ValueType> inputs) const {
+  return {inputs[0].with_channels(inputs[0].channels / 2)};
+}
+
+Scratch SymmetricTriangle::scratch(const LayerShapes& shapes) const {
+  return {.workspace_bytes = triangle_kernels(shapes.context).workspace(shapes.inputs[0])};
+}
+
+void SymmetricTriangle::forward(const LayerCall& call) const {
+  triangle_kernels(call.context)
+      .symmetric_triangle(call.inputs[0], call.outputs[0], call.workspace);
 }
 
 std::vector<ValueType> Widen::outputs(std::span<const ValueType> inputs) const {

@@ -31,6 +31,16 @@ class FusedPass final : public Layer {
   std::vector<WeightSpec> specs_;
 };
 
+/// A Triangle whose choices and values are the two halves of one input, and a Symmetrise.
+class SymmetricTriangle final : public Layer {
+ public:
+  std::string_view kind() const override { return "symmetric_triangle"; }
+  Domain input_domain(size_t /*index*/) const override { return Domain::pairs; }
+  std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
+  Scratch scratch(const LayerShapes& shapes) const override;
+  void forward(const LayerCall& call) const override;
+};
+
 /// From a 16-bit type to float32.
 class Widen final : public Layer {
  public:

@@ -14,6 +14,7 @@
 #include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/fused.hpp>
 #include <contactnet/layers/normalisation.hpp>
+#include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/pointwise.hpp>
 
 namespace contactnet {
@@ -48,6 +49,18 @@ Tensor scaled(const Tensor& values, const Tensor& scale, const Tensor& shift) {
       result.data()[at + c] =
           values.data()[at + c] * scale.data()[c] + (shift ? shift.data()[c] : 0);
     }
+  }
+  return result;
+}
+
+/// Two tensors of one shape, joined along the last axis.
+Tensor side_by_side(const Tensor& first, const Tensor& second) {
+  Shape shape = first.shape();
+  const int64_t run = std::exchange(shape.back(), 2 * first.dim(-1));
+  Tensor result = Tensor::zeros(shape);
+  for (int64_t at = 0; at < first.size(); at += run) {
+    std::copy_n(first.data() + at, run, result.data() + 2 * at);
+    std::copy_n(second.data() + at, run, result.data() + 2 * at + run);
   }
   return result;
 }
@@ -106,6 +119,8 @@ void make_pass(FusedStep& step) {
 
 class Fuser {
  public:
+  explicit Fuser(DType type) : type_(type) {}
+
   /// Adds a node's steps, given those that it reads, and returns the one with its result. If
   /// `widens`, a sigmoid or softmax of the node's is to be float32.
   int add_node(const Node& node, const std::vector<int>& inputs, int readers, bool widens) {
@@ -162,6 +177,7 @@ class Fuser {
       return apply_activation(inputs[0], activate->activation());
     }
     if (is_a<Add>(layer)) return add(inputs[0], inputs[1]);
+    if (is_a<Symmetrise>(layer) && is_joinable_triangle(inputs[0])) return join_triangle(inputs[0]);
     return push({.kind = Kind::layer, .inputs = inputs, .weights = weights, .layer = node.layer});
   }
 
@@ -233,6 +249,34 @@ class Fuser {
     return push(std::move(step));
   }
 
+  /// Whether a triangle's choices and values are like convolutions of one value, and nothing else
+  /// reads any of the three. Only a device with 16-bit activations has the kernel.
+  bool is_joinable_triangle(int index) const {
+    const FusedStep& step = steps_[index];
+    if (!is_half(type_) || readers_[index] != 1 || !is_a<Triangle>(step.layer.get()) ||
+        !is_bare_convolution(step.inputs[0]) || !is_bare_convolution(step.inputs[1])) {
+      return false;
+    }
+    const FusedStep& choices = steps_[step.inputs[0]];
+    const FusedStep& values = steps_[step.inputs[1]];
+    return choices.inputs == values.inputs && choices.shape.dilation == values.shape.dilation &&
+           choices.shape.weights() == values.shape.weights() &&
+           choices.epilogue.bias.shape() == values.epilogue.bias.shape();
+  }
+
+  int join_triangle(int index) {
+    const std::vector<int> halves = take(index).inputs;
+    FusedStep both = take(halves[0]);
+    const FusedStep values = take(halves[1]);
+    both.shape.outputs *= 2;
+    both.weights[0] = side_by_side(both.weights[0], values.weights[0]);
+    both.epilogue.bias = side_by_side(both.epilogue.bias, values.epilogue.bias);
+    const int joined = push(std::move(both));
+    return push({.kind = Kind::layer,
+                 .inputs = {joined},
+                 .layer = std::make_shared<const SymmetricTriangle>()});
+  }
+
   int apply_activation(int input, Activation activation) {
     if (widens_ && activation == Activation::sigmoid) input = widen(input);
     FusedStep step = extend(input, takes_activation(input));
@@ -276,6 +320,7 @@ class Fuser {
     return static_cast<int>(steps_.size()) - 1;
   }
 
+  DType type_;
   std::vector<FusedStep> steps_;
   std::vector<int> readers_;
   const Node* node_ = nullptr;
@@ -299,7 +344,7 @@ Graph fuse(const Graph& graph, const std::vector<std::string>& outputs, DType ty
     }
   }
 
-  Fuser fuser;
+  Fuser fuser(type);
   std::vector<int> step_of(nodes.size());
   for (size_t id = 0; id < nodes.size(); ++id) {
     if (!needed[id]) continue;

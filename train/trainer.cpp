@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include <contactnet/core/files.hpp>
+#include <contactnet/core/memory_error.hpp>
 #include <contactnet/core/resources.hpp>
 #include <contactnet/layers/checks.hpp>
 #include <contactnet/train/batch_queue.hpp>
@@ -179,10 +180,10 @@ class Trainer {
     // Crops come in many sizes, and each size wants blocks of its own.
     if (needed <= available)
       return context_.memory().keep_spare(std::min(3 * needed, (available - needed) / 4));
-    throw InputError(
-        fmt::format("a training step needs {} of memory on {}, but {} is available; lower "
-                    "training.crop or training.batch",
-                    format_bytes(needed), context_.device_name(), format_bytes(available)));
+    refuse_size(context_.device(),
+                fmt::format("a training step needs {} of memory on {}, but {} is available; lower "
+                            "training.crop or training.batch",
+                            format_bytes(needed), context_.device_name(), format_bytes(available)));
   }
 
   [[noreturn]] void stop_diverged() const {

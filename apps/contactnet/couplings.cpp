@@ -35,20 +35,19 @@ void write_couplings(const Arguments& arguments, const std::string& name, Coupli
   if (!arguments.language_model.empty() || arguments.exact) {
     throw InputError("--language-model and --exact go with --method esm2, not " + name);
   }
-  FeatureJob job(arguments.flags);
-  job.require_room(feature_behind(method));
-  job.write_map(job.features().couplings(method), arguments.flags.output, name + " couplings");
-  if (!arguments.potential.empty()) {
-    job.write_map(job.features().potential(), arguments.potential, "contact energies");
-  }
-  job.finish();
+  run_feature_job(arguments.flags, feature_behind(method), [&](FeatureJob& job) {
+    job.require_room(feature_behind(method));
+    job.write_map(job.features().couplings(method), arguments.flags.output, name + " couplings");
+    if (!arguments.potential.empty()) {
+      job.write_map(job.features().potential(), arguments.potential, "contact energies");
+    }
+    job.finish();
+  });
 }
 
-void write_language_contacts(const Arguments& arguments) {
-  if (!arguments.potential.empty()) throw InputError("--potential does not go with --method esm2");
+void write_language_contacts(const Arguments& arguments, const FeatureJob& job) {
   const auto started = std::chrono::steady_clock::now();
   const FeatureFlags& flags = arguments.flags;
-  const FeatureJob job(flags);
   const Query query = query_of(job.alignment());
   const std::string name = arguments.language_model.empty() ? "esm2" : arguments.language_model;
   const LanguageModel model(job.context(), name, {.exact = arguments.exact});
@@ -77,7 +76,9 @@ void run(const Arguments& arguments) {
   if (name.empty())
     name = flags.sequence.empty() && arguments.language_model.empty() ? "plmdca" : "esm2";
   if (const auto method = methods.at(name)) return write_couplings(arguments, name, *method);
-  write_language_contacts(arguments);
+  if (!arguments.potential.empty()) throw InputError("--potential does not go with --method esm2");
+  run_feature_job(flags, std::nullopt,
+                  [&](FeatureJob& job) { write_language_contacts(arguments, job); });
 }
 
 }  // namespace

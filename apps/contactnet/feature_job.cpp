@@ -6,6 +6,8 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/features/core_seconds.hpp>
+#include <contactnet/kernels/device_choice.hpp>
 #include "apps/common/output.hpp"
 #include "apps/common/reading_flags.hpp"
 
@@ -35,11 +37,21 @@ void FeatureFlags::check_output(const std::string& path) const {
   check_output_path(path, {msa, sequence});
 }
 
-FeatureJob::FeatureJob(const FeatureFlags& flags)
-    : flags_(flags),
-      context_(flags.common.context()),
-      alignment_(read_input(flags, context_.observer())),
-      features_(context_, alignment_) {}
+void run_feature_job(const FeatureFlags& flags, std::optional<Feature> costliest,
+                     const std::function<void(FeatureJob&)>& work) {
+  const DeviceChoice choice(flags.common.context());
+  const Alignment alignment = read_input(flags, choice.home().observer());
+  const double seconds =
+      costliest ? core_seconds(*costliest, alignment) : language_core_seconds(alignment.length());
+  choice.run(seconds, [&](const Context& context) {
+    FeatureJob job(flags, context, alignment);
+    work(job);
+  });
+}
+
+FeatureJob::FeatureJob(const FeatureFlags& flags, const Context& context,
+                       const Alignment& alignment)
+    : flags_(flags), context_(context), alignment_(alignment), features_(context, alignment) {}
 
 void FeatureJob::require_room(Feature feature, int64_t least_bytes) const {
   require_memory(context_, alignment_.length(),

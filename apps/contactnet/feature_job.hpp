@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 #include <chrono>
+#include <functional>
+#include <optional>
 #include <string>
 
 #include <contactnet/data/features/alignment_features.hpp>
@@ -22,10 +24,10 @@ struct FeatureFlags {
   void check_output(const std::string& path) const;
 };
 
-/// Reads the alignment, and reports on the work when it is done.
+/// Work on an alignment, on one device, and the report when it is done.
 class FeatureJob {
  public:
-  explicit FeatureJob(const FeatureFlags& flags);
+  FeatureJob(const FeatureFlags& flags, const Context& context, const Alignment& alignment);
 
   const Context& context() const { return context_; }
   const Alignment& alignment() const { return alignment_; }
@@ -40,10 +42,15 @@ class FeatureJob {
 
  private:
   const FeatureFlags& flags_;
-  Context context_;
-  Alignment alignment_;
+  const Context& context_;
+  const Alignment& alignment_;
   AlignmentFeatures features_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
+
+/// Reads the alignment, and runs `work` on the device that suits its costliest feature; with none,
+/// on the one that suits a language model.
+void run_feature_job(const FeatureFlags& flags, std::optional<Feature> costliest,
+                     const std::function<void(FeatureJob&)>& work);
 
 }  // namespace contactnet::app

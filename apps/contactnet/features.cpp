@@ -106,12 +106,13 @@ void check_output(const Arguments& arguments) {
 }  // namespace
 
 void add_features_command(CLI::App& app) {
-  const std::map<std::string, void (*)(const Arguments&, FeatureJob&)> writers{
-      {"weights", write_weights},
-      {"precision", write_precision},
-      {"pssm", write_pssm},
-      {"potential", write_potential},
-      {"properties", write_properties}};
+  using Writer = std::pair<void (*)(const Arguments&, FeatureJob&), Feature>;
+  const std::map<std::string, Writer> writers{
+      {"weights", {write_weights, Feature::weights}},
+      {"precision", {write_precision, Feature::precision}},
+      {"pssm", {write_pssm, Feature::pssm}},
+      {"potential", {write_potential, Feature::pair_statistics}},
+      {"properties", {write_properties, Feature::weights}}};
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("features", "Write one feature of an alignment");
   command
@@ -132,9 +133,11 @@ void add_features_command(CLI::App& app) {
       "  contactnet features --msa ras.a3m --kind pssm -o ras.pssm");
   command.callback([=] {
     check_output(*arguments);
-    FeatureJob job(arguments->flags);
-    writers.at(arguments->kind)(*arguments, job);
-    job.finish();
+    const Writer& writer = writers.at(arguments->kind);
+    run_feature_job(arguments->flags, writer.second, [&](FeatureJob& job) {
+      writer.first(*arguments, job);
+      job.finish();
+    });
   });
 }
 

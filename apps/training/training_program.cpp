@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include <contactnet/core/memory_error.hpp>
 #include <contactnet/core/resources.hpp>
 #include "apps/common/program.hpp"
 #include "apps/training/launcher.hpp"
@@ -37,8 +38,22 @@ Observer stoppable(Observer observer) {
   return observer;
 }
 
+/// With "auto", a lone process that outgrows its GPU goes on from its checkpoint on the CPU.
+std::filesystem::path train_where_it_fits(TrainModel train, ContextOptions context,
+                                          const Config& config, RunStart start,
+                                          ProcessGroup& group) {
+  try {
+    return train(Context(context), config, start, group);
+  } catch (const GpuMemoryError& error) {
+    if (context.device != "auto" || group.rank().count > 1) throw;
+    context.observer.warn(fmt::format("training on the CPU: {}", error.what()));
+  }
+  context.device = "cpu";
+  return train(Context(context), config, RunStart::resume, group);
+}
+
 void run(TrainingOptions options, TrainModel train, Launch& launch) {
-  Config config(options.config, options.overrides);
+  const Config config(options.config, options.overrides);
   const bool leads = launch.group().rank().index == 0;
   options.common.quiet |= !leads;
   ContextOptions context = options.common.context();
@@ -50,8 +65,8 @@ void run(TrainingOptions options, TrainModel train, Launch& launch) {
   if (context.threads == 0) context.threads = std::clamp(share, 1, available_threads());
   try {
     const std::string model =
-        train(Context(context), std::move(config),
-              options.resume ? RunStart::resume : RunStart::fresh, launch.group());
+        train_where_it_fits(train, context, config,
+                            options.resume ? RunStart::resume : RunStart::fresh, launch.group());
     const std::string report = nlohmann::json{{"model", model}}.dump(
         -1, ' ', false, nlohmann::json::error_handler_t::replace);
     if (leads) fmt::print("{}\n", options.common.json ? report : model);

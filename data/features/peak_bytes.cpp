@@ -7,6 +7,7 @@
 #include <bit>
 #include <vector>
 
+#include <contactnet/core/memory_error.hpp>
 #include <contactnet/core/resources.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/features/minimise.hpp>
@@ -93,10 +94,10 @@ void require_memory(const Context& context, int64_t length, int64_t bytes, int64
       context.device() == Device::cpu ? memory_lost_to_threads(context.threads()) : 0;
   const int64_t available = std::max<int64_t>(context.memory().available() - lost, 0) + held_bytes;
   if (bytes <= available) return;
-  throw InputError(
-      fmt::format("a chain of {} residues needs about {} of {}memory, but {} is available", length,
-                  format_bytes(bytes), context.device() == Device::cuda ? "GPU " : "",
-                  format_bytes(available)));
+  refuse_size(context.device(),
+              fmt::format("a chain of {} residues needs about {} of {}memory, but {} is available",
+                          length, format_bytes(bytes),
+                          context.device() == Device::cuda ? "GPU " : "", format_bytes(available)));
 }
 
 }  // namespace contactnet

@@ -27,8 +27,7 @@ bool try_plan(const Plan& plan, NamedTensors shared, size_t count, const Engine:
 
 }  // namespace
 
-Engine::Engine(Model model, const ContextOptions& options)
-    : model_(std::move(model)), context_(options) {}
+Engine::Engine(Model model, const Context& context) : model_(std::move(model)), context_(context) {}
 
 const Plan& Engine::plan(const Stage& stage, DType type) const {
   const std::lock_guard lock(loading_);

@@ -29,7 +29,8 @@ class Engine {
   using OwnInputs = std::function<NamedTensors(size_t)>;
   using Reader = std::function<void(size_t, const NamedTensors&)>;
 
-  Engine(Model model, const ContextOptions& options);
+  /// The context must outlive it.
+  Engine(Model model, const Context& context);
 
   const Model& model() const { return model_; }
   const Context& context() const { return context_; }
@@ -50,7 +51,7 @@ class Engine {
   const Plan& plan(const Stage& stage, DType type) const;
 
   Model model_;
-  Context context_;
+  const Context& context_;
   mutable std::mutex loading_;
   mutable std::map<std::tuple<Stage, DType>, Plan> plans_;
   mutable std::map<std::string, LanguageModel> language_models_;

@@ -37,7 +37,7 @@ NamedTensors LiveFeatures::compute(FeatureSet set) {
 
 Tensor LiveFeatures::precision(const Residues& /*residues*/, DiagonalBlocks diagonal) {
   Tensor matrix = precision_ ? std::exchange(precision_, {}) : alignment_features_.precision();
-  if (diagonal == DiagonalBlocks::cleared) clear_diagonal_blocks(context_.memory(), matrix);
+  if (diagonal == DiagonalBlocks::cleared) clear_diagonal_blocks(context_, matrix);
   return matrix;
 }
 
@@ -53,7 +53,7 @@ const NamedTensors& GivenPrecision::features(FeatureSet set) {
 Tensor GivenPrecision::precision(const Residues& /*residues*/, DiagonalBlocks diagonal) {
   if (diagonal == DiagonalBlocks::kept) return std::exchange(precision_, {});
   Tensor matrix = context_.memory().clone(std::exchange(precision_, {}));
-  clear_diagonal_blocks(context_.memory(), matrix);
+  clear_diagonal_blocks(context_, matrix);
   return matrix;
 }
 

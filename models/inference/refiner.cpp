@@ -7,6 +7,7 @@
 
 #include <contactnet/core/version.hpp>
 #include <contactnet/layers/checks.hpp>
+#include <contactnet/models/inference/engines.hpp>
 #include <contactnet/models/inference/job.hpp>
 #include <contactnet/models/inference/prediction.hpp>
 #include <contactnet/models/inputs/pair_inputs.hpp>
@@ -41,30 +42,15 @@ ContactMap map_from_image(const Tensor& image, const Alignment& alignment) {
   return map;
 }
 
-}  // namespace
-
-Refiner::Refiner(const ContextOptions& options)
-    : Refiner(shipped_model(ModelKind::rcmpm), options) {}
-
-Refiner::Refiner(const Model& model, const ContextOptions& options)
-    : engine_(std::make_shared<Engine>(require_kind(model, ModelKind::rcmpm), options)) {}
-
-RefineResult Refiner::refine(Evidence& evidence, const RefinementHints& hints,
-                             Prediction prediction) const {
+RefineResult run(const Engine& engine, const Stage& stage, Evidence& evidence,
+                 const RefinementHints& hints) {
   const Alignment& alignment = evidence.alignment();
   const int64_t length = alignment.length();
-  const Model& model = engine_->model();
-  check_hints(hints, query_of(alignment));
-  Stage stage{main_graph, {"contacts"}};
-  if (prediction == Prediction::distances_too) {
-    if (!predicts_distances())
-      throw InputError("this model predicts no distances; the shipped one does");
-    stage = prior_stage(model);
-  }
-  Job job(*engine_, {stage}, evidence);
+  const Model& model = engine.model();
+  Job job(engine, {stage}, evidence);
   const QueryView view{
       .source = job.features(),
-      .profiles = complete_profiles(context(), model.graph(property_part), job.features(),
+      .profiles = complete_profiles(engine.context(), model.graph(property_part), job.features(),
                                     {hints.pssm, hints.secondary_structure, hints.accessibility})};
   RefineResult result{.rough = hints.rough
                                    ? *hints.rough
@@ -74,12 +60,37 @@ RefineResult Refiner::refine(Evidence& evidence, const RefinementHints& hints,
   if (!hints.rough) result.rough = map_from_image(rank_scaled(result.rough), alignment);
 
   job.begin_networks();
-  const NamedTensors outputs = engine_->run(stage, std::move(inputs));
+  const NamedTensors outputs = engine.run(stage, std::move(inputs));
   require_shape(outputs.at("contacts"), {1, length, length, 1});
   result.refined = map_from_image(outputs.at("contacts"), alignment);
-  if (prediction == Prediction::distances_too)
+  if (outputs.contains("distances"))
     result.distances = outputs.at("distances").reshaped({length, length, distance_bins});
   result.run = job.finish();
+  return result;
+}
+
+}  // namespace
+
+Refiner::Refiner(const ContextOptions& options)
+    : Refiner(shipped_model(ModelKind::rcmpm), options) {}
+
+Refiner::Refiner(const Model& model, const ContextOptions& options)
+    : engines_(std::make_shared<Engines>(require_kind(model, ModelKind::rcmpm), options)) {}
+
+RefineResult Refiner::refine(Evidence& evidence, const RefinementHints& hints,
+                             Prediction prediction) const {
+  const Alignment& alignment = evidence.alignment();
+  const Model& model = engines_->model();
+  check_hints(hints, query_of(alignment));
+  Stage stage{main_graph, {"contacts"}};
+  if (prediction == Prediction::distances_too) {
+    if (!predicts_distances())
+      throw InputError("this model predicts no distances; the shipped one does");
+    stage = prior_stage(model);
+  }
+  RefineResult result;
+  engines_->run(engines_->core_seconds({stage}, evidence, 1),
+                [&](const Engine& engine) { result = run(engine, stage, evidence, hints); });
   return result;
 }
 
@@ -101,15 +112,15 @@ RefineResult Refiner::refine(const std::filesystem::path& msa,
 }
 
 bool Refiner::predicts_distances() const {
-  return engine_->model().network.outputs().contains("distances");
+  return engines_->model().network.outputs().contains("distances");
 }
 
 const Context& Refiner::context() const {
-  return engine_->context();
+  return engines_->home().context();
 }
 
 std::string Refiner::fingerprint() const {
-  return fingerprint_of(engine_->model());
+  return fingerprint_of(engines_->model());
 }
 
 RefinementHints hints_of(const Target& target) {

@@ -11,7 +11,7 @@
 
 namespace contactnet {
 
-class Engine;
+class Engines;
 
 /// What a user may bring in place of what is otherwise worked out from the evidence.
 struct RefinementHints {
@@ -54,12 +54,13 @@ class Refiner {
                       const std::filesystem::path& rough = {}) const;
 
   bool predicts_distances() const;
+  /// With the device "auto" this is the CPU's, though jobs may go to a GPU.
   const Context& context() const;
   /// Changes with the model's layers or weights.
   std::string fingerprint() const;
 
  private:
-  std::shared_ptr<const Engine> engine_;
+  std::shared_ptr<const Engines> engines_;
 };
 
 /// A target's map and profiles. It has one map at most.

@@ -6,6 +6,7 @@
 
 #include <contactnet/data/npy.hpp>
 #include <contactnet/layers/checks.hpp>
+#include <contactnet/models/inference/engines.hpp>
 #include <contactnet/models/inference/job.hpp>
 #include <contactnet/models/inference/prediction.hpp>
 #include <contactnet/models/inference/verdict.hpp>
@@ -93,14 +94,18 @@ void require_precision_suffices(const Model& model) {
 Scorer::Scorer(const ContextOptions& options) : Scorer(shipped_model(ModelKind::rrqnet), options) {}
 
 Scorer::Scorer(const Model& model, const ContextOptions& options)
-    : engine_(std::make_shared<Engine>(require_kind(model, ModelKind::rrqnet), options)) {}
+    : engines_(std::make_shared<Engines>(require_kind(model, ModelKind::rrqnet), options)) {}
 
 ScoreResult Scorer::score(Evidence& evidence, std::span<const ContactMap> maps,
                           const PairSelection& selection) const {
   const Query query = query_of(evidence.alignment());
   const std::vector<Candidates> candidates = checked_candidates(maps, query, selection);
-  Job job(*engine_, stages_of(engine_->model()), evidence);
-  ScoreResult result = run(job, maps, candidates, selection);
+  const std::vector<Stage> stages = stages_of(engines_->model());
+  ScoreResult result;
+  engines_->run(engines_->core_seconds(stages, evidence, maps.size()), [&](const Engine& engine) {
+    Job job(engine, stages, evidence);
+    result = run(job, maps, candidates, selection);
+  });
   result.query = query;
   return result;
 }
@@ -124,7 +129,7 @@ ScoreResult Scorer::score(const std::filesystem::path& msa,
 
 ScoreResult Scorer::score(Tensor precision, std::span<const ContactMap> maps,
                           const PairSelection& selection) const {
-  require_precision_suffices(engine_->model());
+  require_precision_suffices(engines_->model());
   const int64_t length = precision.shape().size() == 4 ? precision.dim(1) : 0;
   if (precision.shape() != Shape{1, length, length, precision_channels}) {
     throw InputError("a precision matrix must be [1, L, L, 441], not " +
@@ -135,14 +140,19 @@ ScoreResult Scorer::score(Tensor precision, std::span<const ContactMap> maps,
   }
   const std::vector<Candidates> candidates =
       checked_candidates(maps, Query::of_length(length), selection);
-  Job job(*engine_, stages_of(engine_->model()), std::move(precision));
-  ScoreResult result = run(job, maps, candidates, selection);
+  const std::vector<Stage> stages = stages_of(engines_->model());
+  ScoreResult result;
+  engines_->run(engines_->core_seconds(stages, length, maps.size()), [&](const Engine& engine) {
+    // The last device to be tried may free it early.
+    Job job(engine, stages, &engine == &engines_->home() ? std::move(precision) : precision);
+    result = run(job, maps, candidates, selection);
+  });
   result.query = query_of(maps[0]);
   return result;
 }
 
 Tensor Scorer::read_precision(const std::filesystem::path& path) const {
-  require_precision_suffices(engine_->model());
+  require_precision_suffices(engines_->model());
   const Shape shape = read_npy_shape(path);
   const int64_t length = shape.size() == 3 ? shape[1] : 0;
   if (shape != Shape{precision_channels, length, length} || length < 1 || length > max_length) {
@@ -150,7 +160,7 @@ Tensor Scorer::read_precision(const std::filesystem::path& path) const {
                      fmt::format("a precision matrix is 441 x L x L, with L up to {}, not {}",
                                  max_length, to_string(shape)));
   }
-  require_room(*engine_, stages_of(engine_->model()), length,
+  require_room(engines_->home(), stages_of(engines_->model()), length,
                2 * element_count(shape) * size_of(DType::float32));
   const Tensor channels = read_npy(path);
   if (!all_finite(channels)) throw InputError(path.string(), "it holds a value that is not finite");
@@ -158,11 +168,11 @@ Tensor Scorer::read_precision(const std::filesystem::path& path) const {
 }
 
 const Context& Scorer::context() const {
-  return engine_->context();
+  return engines_->home().context();
 }
 
 std::string Scorer::fingerprint() const {
-  return fingerprint_of(engine_->model());
+  return fingerprint_of(engines_->model());
 }
 
 }  // namespace contactnet

@@ -16,7 +16,7 @@
 
 namespace contactnet {
 
-class Engine;
+class Engines;
 
 /// Whether a pair scored by its confidence is more likely a contact than not.
 inline bool is_accepted(const Contact& pair) {
@@ -103,12 +103,13 @@ class Scorer {
   /// Reads a 441 x L x L `.npy` file for score(), unless the job would not fit in memory.
   Tensor read_precision(const std::filesystem::path& path) const;
 
+  /// With the device "auto" this is the CPU's, though jobs may go to a GPU.
   const Context& context() const;
   /// Changes with the model's layers or weights.
   std::string fingerprint() const;
 
  private:
-  std::shared_ptr<const Engine> engine_;
+  std::shared_ptr<const Engines> engines_;
 };
 
 }  // namespace contactnet

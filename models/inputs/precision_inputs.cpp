@@ -35,10 +35,16 @@ Tensor precision_residue_input(const Tensor& diagonal) {
   return summary;
 }
 
-void clear_diagonal_blocks(Memory& memory, const Tensor& precision) {
+void clear_diagonal_blocks(const Context& context, const Tensor& precision) {
   const int64_t length = precision.dim(1);
   const Tensor blocks = precision.reshaped({length * length, precision_channels});
-  for (int64_t i = 0; i < length; ++i) memory.clear(blocks.slice(i * length + i, 1));
+  context.memory().clear(blocks.slice(length * length - 1, 1));
+  if (length == 1) return;
+  // The others each open a run of length + 1 blocks, so one kernel reaches them all.
+  const Tensor runs = blocks.slice(0, length * length - 1)
+                          .reshaped({1, 1, length - 1, (length + 1) * precision_channels});
+  const Tensor zeros = context.memory().zeros({1, 1, length - 1, precision_channels});
+  context.kernels().layout().copy_channels(zeros, 0, runs, 0, precision_channels);
 }
 
 }  // namespace contactnet

@@ -5,8 +5,8 @@
 // "precision_residues" (the diagonal, which reflects each column's composition). The digest is
 // made from the matrix alone, and is learnt from far more quickly.
 
-#include <contactnet/core/memory.hpp>
 #include <contactnet/data/alignment.hpp>
+#include <contactnet/kernels/context.hpp>
 #include <contactnet/models/inputs/pair_inputs.hpp>
 
 namespace contactnet {
@@ -21,6 +21,6 @@ Tensor precision_pair_input(const Tensor& norms);
 Tensor precision_residue_input(const Tensor& diagonal);
 
 /// Zeroes the blocks (i, i) of [1, L, L, 441], which is in `memory`.
-void clear_diagonal_blocks(Memory& memory, const Tensor& precision);
+void clear_diagonal_blocks(const Context& context, const Tensor& precision);
 
 }  // namespace contactnet

@@ -1,3 +1,6 @@
+get_property(mpiexec GLOBAL PROPERTY CONTACTNET_MPIEXEC)
+set_source_files_properties(commands_test.cpp TARGET_DIRECTORY test_gpu PROPERTIES
+  COMPILE_DEFINITIONS "CONTACTNET_MPIEXEC=\"${mpiexec}\"")
 if(NOT TARGET contactnet_cuda)
   return()
 endif()
@@ -9,7 +12,7 @@ compile_for_gpu_double(planted_faults)
 set_target_properties(planted_faults PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/gpu_double)
 
-add_dependencies(test_gpu gpu_double planted_faults)
+add_dependencies(test_gpu gpu_double planted_faults ${CONTACTNET_PROGRAM_TARGETS})
 
 # Every case that uses a GPU, again on the double.
 foreach(folder IN ITEMS kernels layers data models train gpu)

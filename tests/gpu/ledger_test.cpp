@@ -58,7 +58,7 @@ TEST_CASE("a plan takes few launches, allocates nothing and waits only for its r
   const NamedTensors inputs = random_inputs(graph, {.length = 21}, random);
   plan.run(inputs);
   const Ledger cost = cost_of([&] { plan.run(inputs); });
-  CHECK(cost.launches <= 145);
+  CHECK(cost.launches <= 225 / 2);
   CHECK(cost.allocations == 0);
   CHECK(cost.host_waits == 1);
   CHECK(cost.float32_flops == 0);

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <contactnet/layers/convolution.hpp>
 #include <contactnet/layers/network.hpp>
+#include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/plan.hpp>
 #include <contactnet/models/inference/scorer.hpp>
 #include <contactnet/models/networks/rcmpm.hpp>
@@ -97,6 +99,27 @@ TEST_CASE("plans give the CPU's logits, as closely as each type allows", "[devic
   CHECK(error(DType::float32) < 1e-4);
   CHECK(error(DType::float16) < 1e-2);
   CHECK(error(DType::bfloat16) < 8e-2);
+}
+
+TEST_CASE("a triangle of any width and length is the CPU's when a plan joins it", "[device]") {
+  const Context gpu = gpu_context();
+  const Context cpu = cpu_context();
+  const auto [heads, length] =
+      GENERATE(table<int64_t, int64_t>({{1, 1}, {5, 17}, {16, 64}, {19, 67}}));
+  Random random{9};
+  Graph graph;
+  const NodeId input = graph.add_input("pairs", {Domain::pairs, 4});
+  const NodeId choices =
+      graph.add("choices", Convolution({.outputs = heads, .initial_gain = 3}), {input});
+  const NodeId values = graph.add("values", Convolution({.outputs = heads}), {input});
+  const NodeId passed = graph.add("triangle", Triangle(), {choices, values});
+  graph.mark_output("logits", graph.add("symmetric", Symmetrise(), {passed}));
+  graph.initialise(9);
+  const NamedTensors inputs{{"pairs", random_tensor({2, length, length, 4}, random)}};
+  const Plan plan(gpu, graph, logits, DType::float16);
+  CHECK(plan.step_count() == 2);
+  CHECK(worst_error(cpu, plan.run(inputs).at("logits"),
+                    Plan(cpu, graph, logits).run(inputs).at("logits")) < 1e-2);
 }
 
 TEST_CASE("gradients match the CPU's on images larger than the card's grid", "[device]") {

@@ -52,7 +52,7 @@ SceneTask::SceneTask(const Run& run, Model model, std::optional<CachedFeature> l
     : ChainTask(run, run.settings().sampling, model.network),
       model_(std::move(model)),
       scenery_{run.cache(), host(), model_.graph(property_part), std::move(language)} {
-  if (teacher) scenery_.teacher = &teacher_.emplace(*teacher, ContextOptions{"cpu", 1});
+  if (teacher) scenery_.teacher = &teacher_.emplace(*teacher, host());
   CachedFeature mean_field = cached(FeatureSet::mean_field);
   mean_field.wanted = [](const Chain& chain) { return chain.depth > 1 && !chain.original; };
   run.prepare({cached(FeatureSet::columns), cached(FeatureSet::covariation), mean_field});

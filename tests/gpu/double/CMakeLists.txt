@@ -4,7 +4,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/gpu_double)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-if(NOT NCCL_INCLUDE_DIR)
+if(NCCL_INCLUDE_DIR)
+  file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  file(CREATE_LINK libcuda.so.1 ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libnccl.so.2 SYMBOLIC)
+else()
   list(FILTER sources EXCLUDE REGEX "/nccl.cpp$")
 endif()
 add_library(gpu_double_driver SHARED ${sources})
@@ -18,8 +21,6 @@ target_compile_options(gpu_double_driver PUBLIC -O2 -march=native -fno-math-errn
 target_compile_definitions(gpu_double_driver PRIVATE ADDR2LINE="${CMAKE_ADDR2LINE}")
 target_link_libraries(gpu_double_driver PUBLIC contactnet_warnings fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json ${OpenBLAS_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
-file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-file(CREATE_LINK libcuda.so.1 ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libnccl.so.2 SYMBOLIC)
 
 # Compiles a target's .cu files for the double. A card faults on a misaligned access, so they trap.
 function(compile_for_gpu_double target)

@@ -69,6 +69,11 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const auto turn = take_turn();
+  constexpr int launches_before_failure = 40;
+  if (has_fault("later") && ledger.launches > launches_before_failure) {
+    stream->work.clear();
+    return cudaErrorLaunchFailure;
+  }
   ledger.host_waits += !stream->work.empty();
   finish(stream);
   return cudaSuccess;
