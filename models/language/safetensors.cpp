@@ -71,11 +71,11 @@ class Safetensors::File {
     }
   }
 
-  /// Made on first use, as a mapping counts against a limit on address space.
+  /// Made on first use, and read in at once: a kernel cannot prefetch from pages not yet mapped.
   std::byte* mapping() {
     const std::lock_guard lock(mutex_);
     if (mapping_ != nullptr) return mapping_;
-    void* start = mmap(nullptr, size_, PROT_READ, MAP_SHARED, descriptor_, 0);
+    void* start = mmap(nullptr, size_, PROT_READ, MAP_SHARED | MAP_POPULATE, descriptor_, 0);
     if (start == MAP_FAILED) throw InputError(name_, std::strerror(errno));
     return mapping_ = static_cast<std::byte*>(start);
   }
