@@ -25,6 +25,7 @@ NamedTensors pack_matrices(const Context& context, const EsmFiles& files, const 
     files.read(node.name + ".weight", matrix);
     packed[node.name] = context.kernels().transformer().compress(matrix);
   }
+  context.observer().report({"packing", std::ssize(graph.nodes()), std::ssize(graph.nodes())});
   return packed;
 }
 
