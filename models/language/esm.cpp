@@ -46,7 +46,7 @@ Graph build_esm(const EsmConfig& config, int64_t features, MatrixForm form) {
   NodeId pairs = 0;
   std::vector<NodeId> totals;
   for (int64_t layer = 0; layer < config.layers; ++layer) {
-    const auto add = [&](std::string_view name, auto concrete, std::vector<NodeId> inputs) {
+    const auto add = [&](std::string_view name, const auto& concrete, std::vector<NodeId> inputs) {
       return graph.add(fmt::format("encoder.layer.{}.{}", layer, name), concrete,
                        std::move(inputs));
     };
