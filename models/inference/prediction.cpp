@@ -1,8 +1,24 @@
 #include <contactnet/models/inference/prediction.hpp>
 
 #include <utility>
+#include <vector>
 
 namespace contactnet {
+namespace {
+
+template <typename Predict>
+Profiles completed(Profiles given, FeatureSource& source, const Predict& predict) {
+  if (!given.pssm) given.pssm = source.feature(FeatureSet::columns, "pssm");
+  if (given.secondary_structure && given.accessibility) return given;
+  const NamedTensors outputs = predict({"secondary_structure", "accessibility"});
+  const Shape shape = {source.length(), 3};
+  if (!given.secondary_structure)
+    given.secondary_structure = outputs.at("secondary_structure").reshaped(shape);
+  if (!given.accessibility) given.accessibility = outputs.at("accessibility").reshaped(shape);
+  return given;
+}
+
+}  // namespace
 
 std::string predictor_of(const Model& model) {
   if (model.kind == ModelKind::rcmpm) return main_graph;
@@ -19,15 +35,16 @@ Tensor language_projection(const Model& model, const LanguageModel& language) {
 
 Profiles complete_profiles(const Context& context, const Graph& properties, FeatureSource& source,
                            Profiles given) {
-  if (!given.pssm) given.pssm = source.feature(FeatureSet::columns, "pssm");
-  if (given.secondary_structure && given.accessibility) return given;
-  const NamedTensors outputs = Plan(context, properties, {"secondary_structure", "accessibility"})
-                                   .run(query_inputs(properties, {source}));
-  const Shape shape = {source.length(), 3};
-  if (!given.secondary_structure)
-    given.secondary_structure = outputs.at("secondary_structure").reshaped(shape);
-  if (!given.accessibility) given.accessibility = outputs.at("accessibility").reshaped(shape);
-  return given;
+  return completed(std::move(given), source, [&](const std::vector<std::string>& outputs) {
+    return Plan(context, properties, outputs).run(query_inputs(properties, {source}));
+  });
+}
+
+Profiles complete_profiles(const Engine& engine, FeatureSource& source, Profiles given) {
+  return completed(std::move(given), source, [&](const std::vector<std::string>& outputs) {
+    return engine.run({property_part, outputs},
+                      query_inputs(engine.model().graph(property_part), {source}));
+  });
 }
 
 Tensor default_rough_scores(const Graph& predictor, FeatureSource& source) {

@@ -18,6 +18,8 @@ Tensor language_projection(const Model& model, const LanguageModel& language);
 /// Fills in the absent profiles, with the model's property network.
 Profiles complete_profiles(const Context& context, const Graph& properties, FeatureSource& source,
                            Profiles given = {});
+/// The same with the plan that an engine keeps.
+Profiles complete_profiles(const Engine& engine, FeatureSource& source, Profiles given = {});
 
 /// [L, L] scores that serve where no rough map is given: the language model's, or else the
 /// couplings that this predictor reads. Absent if there is neither.

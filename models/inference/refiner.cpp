@@ -50,7 +50,7 @@ RefineResult run(const Engine& engine, const Stage& stage, Evidence& evidence,
   Job job(engine, {stage}, evidence);
   const QueryView view{
       .source = job.features(),
-      .profiles = complete_profiles(engine.context(), model.graph(property_part), job.features(),
+      .profiles = complete_profiles(engine, job.features(),
                                     {hints.pssm, hints.secondary_structure, hints.accessibility})};
   RefineResult result{.rough = hints.rough
                                    ? *hints.rough

@@ -63,7 +63,7 @@ ScoreResult run(Job& job, std::span<const ContactMap> maps,
   std::optional<Prior> prior;
   if (model.network.has_input("prior")) {
     job.begin_networks();
-    view.profiles = complete_profiles(engine.context(), model.graph(property_part), view.source);
+    view.profiles = complete_profiles(engine, view.source);
     view.prior = &prior.emplace(predict_prior(engine, view, view.source.chains()));
     warn_of_shifts(maps, candidates, *prior, engine.context().observer());
   }
