@@ -11,11 +11,11 @@
 
 namespace gpu_double {
 
-[[gnu::noinline, gnu::no_sanitize("address", "undefined")]] void Fibre::switch_to(Fibre& other) {
+[[gnu::noinline, gnu::no_sanitize_address]] void Fibre::switch_to(Fibre& other) {
   if (__builtin_setjmp(resumption_.data()) == 0) other.enter();
 }
 
-[[gnu::noinline, gnu::no_sanitize("address", "undefined")]] void Fibre::enter() {
+[[gnu::noinline, gnu::no_sanitize_address]] void Fibre::enter() {
   if (entry_ == nullptr) __builtin_longjmp(resumption_.data(), 1);
   constexpr size_t stack_bytes = 256 << 10;
   // Stacks that all ended on one boundary would share a few lines of the cache.

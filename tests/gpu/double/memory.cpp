@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <iterator>
 #include <map>
 
 #include <contactnet/core/numbers.hpp>
@@ -54,8 +55,8 @@ OpenMemory::~OpenMemory() {
 
 void require_on_card(const void* first, size_t bytes, size_t alignment) {
   const auto* start = static_cast<const char*>(first);
-  auto block = blocks.upper_bound(start);
-  if (block == blocks.begin() || (--block, start + bytes > block->first + block->second)) {
+  const auto next = blocks.upper_bound(start);
+  if (next == blocks.begin() || start + bytes > std::prev(next)->first + std::prev(next)->second) {
     fail("a call was given memory that is not within one block on the card");
   }
   if (reinterpret_cast<uintptr_t>(first) % alignment != 0) fail("a call's memory is misaligned");
