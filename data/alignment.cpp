@@ -7,9 +7,11 @@
 #include <array>
 
 #include <contactnet/core/files.hpp>
+#include <contactnet/data/file_kind.hpp>
 #include <contactnet/data/formats/alignment_columns.hpp>
+#include <contactnet/data/formats/alignment_readers.hpp>
+#include <contactnet/data/formats/format_table.hpp>
 #include <contactnet/data/formats/residues.hpp>
-#include <contactnet/data/formats/sequence_records.hpp>
 
 namespace contactnet {
 namespace {
@@ -96,11 +98,10 @@ bool only_insertions_face_gaps(const Rows& rows) {
          });
 }
 
-std::vector<int64_t> query_columns(const SequenceRecords& records, QueryGaps choice,
+std::vector<int64_t> query_columns(const SequenceRecords& records, bool is_psicov, QueryGaps choice,
                                    const FileObserver& observer) {
   const SequenceRecord& query = records.rows.front();
-  const bool keep_gaps = choice == QueryGaps::automatic ? records.layout == AlignmentLayout::psicov
-                                                        : choice == QueryGaps::keep;
+  const bool keep_gaps = choice == QueryGaps::automatic ? is_psicov : choice == QueryGaps::keep;
   std::vector<int64_t> columns;
   for (int64_t column = 0; column < std::ssize(query.letters); ++column) {
     if (keep_gaps || is_letter(query.letters[column])) columns.push_back(column);
@@ -135,6 +136,13 @@ ChainLayout layout_of(const std::vector<int>& widths, const std::vector<int64_t>
   return ChainLayout({first, std::ssize(columns) - first});
 }
 
+std::string_view name_of(const Format& format, Insertions insertions) {
+  if (insertions == Insertions::dropped && (format.name == "FASTA" || format.name == "PSICOV")) {
+    return "A3M";
+  }
+  return insertions == Insertions::in_columns && format.name == "FASTA" ? "A2M" : format.name;
+}
+
 bool names_file(const std::string& text) {
   std::error_code too_long_for_a_name;
   return text == "-" || text.find_first_of("/.") != std::string::npos ||
@@ -157,26 +165,32 @@ Alignment parse_alignment(std::string_view bytes, const std::string& name,
                           const AlignmentOptions& options) {
   const Text text(bytes, name);
   const FileObserver observer{options.observer, name};
-  SequenceRecords records = read_sequence_records(text, observer);
+  const Format& format = format_of(bytes, name, /*only_alignments=*/true);
+  SequenceRecords records = format.read_rows(text, options, observer);
+  if (records.rows.empty()) text.fail("this is not an alignment: it holds no sequences");
+  records.chain_lengths = colabfold_lengths(text);
+  const bool from_colabfold = !records.chain_lengths.empty();
+  split_at_colons(records, text);
   choose_concatenated_chain(records, options.chain, text);
   if (!options.query_name.empty()) move_query_first(records.rows, options.query_name, text);
-  const std::string_view format = square_rows(records, text);
-  const std::string_view label = records.from_colabfold ? "ColabFold A3M" : format;
+  const Insertions insertions = square_rows(records, text);
   choose_joined_chain(records, options.chain, text);
   refuse_nucleotides(records.rows, text);
 
   const SequenceRecord& query = records.rows.front();
-  const std::vector<int64_t> columns = query_columns(records, options.query_gaps, observer);
+  const std::vector<int64_t> columns =
+      query_columns(records, format.name == "PSICOV", options.query_gaps, observer);
   Alignment alignment{.states = encode(records.rows, columns)};
   for (const int64_t column : columns) {
     alignment.query += is_letter(query.letters[column]) ? to_upper(query.letters[column]) : '-';
   }
   const std::string_view query_name = first_word(query.header);
-  alignment.source = {.format = std::string(label),
-                      .query_name = std::string(query_name),
-                      .columns = std::ssize(query.letters),
-                      .first_number = first_number_in(query_name),
-                      .other_numberings = other_numberings(query.letters, columns)};
+  alignment.source = {
+      .format = std::string(from_colabfold ? "ColabFold A3M" : name_of(format, insertions)),
+      .query_name = std::string(query_name),
+      .columns = std::ssize(query.letters),
+      .first_number = first_number_in(query_name),
+      .other_numberings = other_numberings(query.letters, columns)};
   alignment.chains = layout_of(records.chain_lengths, columns, text);
   return alignment;
 }
@@ -188,11 +202,12 @@ Alignment read_sequence(const std::string& letters_or_file, const AlignmentOptio
     const bool has_name = letters_or_file.starts_with('>');
     return parse_alignment((has_name ? "" : ">query\n") + letters_or_file, "--sequence", plain);
   }
-  std::string bytes = read_file(letters_or_file);
-  if (!contains(bytes, ">")) bytes.insert(0, ">query\n");
-  const auto records = std::ranges::count(bytes, '>');
+  std::string bytes = read_input(letters_or_file);
+  if (format_of(bytes, letters_or_file).read_rows == read_psicov) bytes.insert(0, ">query\n");
   const Text text(bytes, letters_or_file);
-  if (records > 1 && read_sequence_records(text, {{}, letters_or_file}).rows.size() > 1) {
+  const Format& format = format_of(bytes, letters_or_file);
+  if (format.read_rows == nullptr) text.fail("this is not a FASTA file");
+  if (format.read_rows(text, {}, {{}, letters_or_file}).rows.size() > 1) {
     text.fail(
         "it holds several sequences; give an alignment with --msa, many targets with --manifest, "
         "or a complex as one sequence with a colon between its chains");
@@ -209,14 +224,16 @@ Alignment alignment_of(const Query& query) {
 }
 
 Alignment read_alignment(const std::filesystem::path& path, const AlignmentOptions& options) {
-  return parse_alignment(read_file(path), path.string(), options);
+  return parse_alignment(read_input(path), path.string(), options);
 }
 
 void write_alignment(const Alignment& alignment, const std::filesystem::path& path) {
-  constexpr std::array fasta_extensions = {".fasta", ".fa", ".fas", ".a2m", ".a3m"};
   const std::string extension = extension_of(path);
-  const bool named = std::ranges::count(fasta_extensions, extension) > 0;
-  if (!named && extension != ".aln") {
+  const auto format = std::ranges::find_if(
+      formats(), [&](const Format& known) { return known.has_extension(extension); });
+  const bool is_known = format != formats().end();
+  const bool named = is_known ? format->read_rows == read_fasta : is_stream(path);
+  if (!named && !(is_known && format->read_rows == read_psicov)) {
     throw InputError(path.string(), "an alignment's name must end in .aln, .fasta, .a2m or .a3m");
   }
   const std::string& query_name = alignment.source.query_name;

@@ -60,8 +60,8 @@ struct AlignmentOptions {
   Observer observer;
 };
 
-/// Reads PSICOV, aligned FASTA, A2M, A3M, Stockholm or Clustal, told apart by content, gzipped or
-/// not. "-" is standard input. Throws InputError.
+/// Reads an alignment in any format of docs/formats.md, told apart by content, gzipped or not. "-"
+/// is standard input. Throws InputError.
 Alignment read_alignment(const std::filesystem::path& path, const AlignmentOptions& options = {});
 
 /// The same from memory; `name` stands for the file in messages.
@@ -76,6 +76,10 @@ Alignment read_sequence(const std::string& letters_or_file, const AlignmentOptio
 /// chains, or if `chains` names two, as in "A,B". Throws InputError, also if it has more.
 Alignment read_structure_sequence(const std::filesystem::path& path, const std::string& chains = "",
                                   const Observer& observer = {});
+
+/// The same from memory.
+Alignment parse_structure_sequence(std::string_view bytes, const std::string& name,
+                                   const std::string& chains = "", const Observer& observer = {});
 
 /// A one-row alignment of the query's sequence.
 Alignment alignment_of(const Query& query);

@@ -53,7 +53,7 @@ struct ContactMap {
   std::vector<float> distances;
   /// One for each position if it was read from a structure; otherwise empty.
   std::vector<ModelResidue> residues;
-  /// How many pairs a matrix scored 0, which leaves them unlisted.
+  /// How many pairs the file marked as no contact, as a matrix does with 0. They are unlisted.
   int64_t zeros = 0;
   ChainLayout chains;
 };
@@ -81,6 +81,18 @@ std::vector<Contact> top_contacts(const ContactMap& map, int64_t count,
 /// scores, and is of this query.
 void check_map(const ContactMap& map, const Query& query);
 
+/// Which way a file's values run.
+enum class Values {
+  /// As the file's names and numbers show; where they do not, it is refused.
+  automatic,
+  /// Higher is likelier.
+  scores,
+  /// In angstroms, or in nanometres if the closest are under 1.
+  distances,
+  /// Lower is likelier.
+  ranks
+};
+
 struct MapOptions {
   /// If known, the map is checked against it and numbered along it.
   Query query;
@@ -90,6 +102,10 @@ struct MapOptions {
   /// empty.
   std::string chain;
   Observer observer;
+  /// "I,J,SCORE" or "I,J" for any table of pairs: names, or numbers from 1. A SCORE of 3-14 is the
+  /// sum of those columns.
+  std::string columns;
+  Values values = Values::automatic;
 };
 
 /// Reads any contact list, matrix, distogram or structure, told apart by content. Throws
@@ -100,10 +116,11 @@ ContactMap read_contact_map(const std::filesystem::path& path, const MapOptions&
 ContactMap parse_contact_map(std::string_view bytes, const std::string& name,
                              const MapOptions& options = {});
 
-/// Throws InputError unless the name ends in .rr (CASP), .mat (CCMpred), .npy or .tsv.
+/// Throws InputError unless the name's extension is that of a format in which maps are written.
 void check_map_extension(const std::filesystem::path& path);
 
 /// Writes the format that the extension names. `remarks` go into the header of a CASP file.
+/// write_map has more options.
 void write_contact_map(const ContactMap& map, const std::filesystem::path& path,
                        const std::vector<std::string>& remarks = {});
 

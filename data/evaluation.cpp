@@ -191,7 +191,8 @@ Evaluation evaluate(const ContactMap& map, const NativeContacts& native,
       .length = all.length(),
       .strength_correlation = strength_correlation(candidates, all, native.length),
       .candidates = verdict_on(candidates, all, native.length),
-      .complete = map.complete};
+      .complete = map.complete,
+      .chains = native.chains};
   std::array<ListSize, casp_divisors.size()> lists;
   std::ranges::transform(casp_divisors, lists.begin(),
                          [](int divisor) { return ListSize{1, divisor}; });

@@ -74,6 +74,7 @@ inline constexpr std::array inter_lists = {ListSize::pairs(10), ListSize::pairs(
 
 /// The table by which CASP judges a map.
 struct Evaluation {
+  /// L: the query's length, or the region's.
   int64_t length = 0;
   /// By casp_ranges, then by casp_divisors.
   std::array<std::array<Accuracy, casp_divisors.size()>, casp_ranges.size()> table;
@@ -85,6 +86,7 @@ struct Evaluation {
   /// The selected pairs, or else all of a complete map's and the top L of a ranked one's.
   Verdict candidates;
   bool complete = false;
+  ChainLayout chains;
 };
 
 /// A selection's region and separation hold for every figure, and its `top` for the candidates.

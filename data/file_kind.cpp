@@ -1,8 +1,12 @@
 #include <contactnet/data/file_kind.hpp>
 
-#include <contactnet/data/formats/detection.hpp>
-#include <contactnet/data/formats/npy_stream.hpp>
-#include <contactnet/data/formats/sequence_records.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/formats/format_table.hpp>
 
 namespace contactnet {
 
@@ -22,32 +26,36 @@ std::vector<double> parse_weights(std::string_view bytes, const std::string& nam
 }
 
 FileKind kind_of(std::string_view bytes, const std::string& name) {
-  if (bytes.starts_with("\x89HDF")) return FileKind::model;
-  if (bytes.starts_with(npy_signature) || bytes.starts_with(zip_signature))
-    return FileKind::contacts;
-  Text text(bytes, name);
-  const AlignmentLayout layout = alignment_layout(text);
-  if (layout == AlignmentLayout::stockholm || layout == AlignmentLayout::clustal) {
-    return FileKind::alignment;
-  }
-  if (is_json(text)) return FileKind::contacts;
-  if (first_word(text.peek()->text) == "epoch") return FileKind::training_log;
-  if (is_structure(text)) return FileKind::structure;
-  if (scratch_states(text)) return FileKind::profile;
-  if (!parse_weights(bytes, name).empty()) return FileKind::weights;
+  return format_of(bytes, name).kind.value();
+}
 
-  constexpr int longest_preamble = 2000;
-  Fields fields;
-  while (const auto line = text.next()) {
-    if (line->number > longest_preamble) break;
-    if (line->text.starts_with("PFRMAT RR")) return FileKind::contacts;
-    if (line->text.starts_with('>') || line->text.starts_with('#')) continue;
-    split_fields(line->text, fields);
-    if (is_profile_row(fields)) return FileKind::profile;
-    if (pair_columns(fields) || is_pair_row(fields) || is_numeric_row(fields))
-      return FileKind::contacts;
+std::string read_input(const std::filesystem::path& path) {
+  std::optional<bool> has_lines;
+  size_t unbroken = 0;
+  return read_file(path, [&](std::string_view piece) {
+    if (!has_lines) {
+      has_lines =
+          !contains(piece.substr(0, 16), "{") &&
+          std::ranges::none_of(formats(), [&](const Format& format) {
+            return format.kind && !format.signature.empty() && piece.starts_with(format.signature);
+          });
+    }
+    unbroken = contains(piece, "\n") || contains(piece, "\r") ? 0 : unbroken + piece.size();
+    if (*has_lines && unbroken > max_line_length) {
+      throw InputError(path.string(), fmt::format("a line is longer than the limit of {} MB",
+                                                  max_line_length >> 20));
+    }
+  });
+}
+
+void refuse_other_formats(const std::filesystem::path& output,
+                          const std::vector<std::string_view>& allowed) {
+  const std::string extension = extension_of(output);
+  const auto claims_it = [&](const Format& format) { return format.has_extension(extension); };
+  if (std::ranges::count(allowed, extension) == 0 && std::ranges::any_of(formats(), claims_it)) {
+    throw InputError(output.string(), fmt::format("this cannot be written as {}; use {}", extension,
+                                                  fmt::join(allowed, ", ")));
   }
-  return FileKind::alignment;
 }
 
 }  // namespace contactnet

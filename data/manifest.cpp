@@ -7,8 +7,8 @@
 #include <iterator>
 #include <map>
 
-#include <contactnet/core/files.hpp>
-#include <contactnet/data/formats/text.hpp>
+#include <contactnet/data/file_kind.hpp>
+#include <contactnet/data/formats/alignment_readers.hpp>
 
 namespace contactnet {
 namespace {
@@ -74,25 +74,19 @@ constexpr KnownColumn known_columns[] = {{"msa", {"alignment", "aln", "a3m"}},
                                          {"acc_labels"},
                                          {"cluster"}};
 
-std::string letters_and_digits(std::string_view name) {
-  std::string kept(name);
-  std::erase_if(kept, [](char c) { return !is_letter(c) && !is_digit(c); });
-  return kept;
-}
-
 bool is_near_miss(std::string_view name, const KnownColumn& known) {
-  std::string word = letters_and_digits(name);
+  std::string word = plain_name(name);
   for (const std::string_view ending : {"s", "file", "path"}) {
     if (word.size() > ending.size() + 1 && word.ends_with(ending)) {
       word.resize(word.size() - ending.size());
     }
   }
-  const std::string wanted = letters_and_digits(known.name);
+  const std::string wanted = plain_name(known.name);
   // Any short word is one slip from many others, and n_contacts is a count.
   const bool may_slip = wanted.size() > 3 && !name.starts_with("n_");
   return !word.empty() &&
          (word == wanted || word + 's' == wanted || std::ranges::count(known.synonyms, word) > 0 ||
-          (may_slip && one_slip_apart(letters_and_digits(name), wanted)));
+          (may_slip && one_slip_apart(plain_name(name), wanted)));
 }
 
 /// A misspelt column would be ignored, and its files with it.
@@ -208,14 +202,6 @@ std::vector<ManifestRow> targets_in_fasta(Text text, const Cells& required) {
   return std::move(targets.rows);
 }
 
-bool is_fasta(Text text) {
-  constexpr int longest_title = 5;
-  for (int lines = 0; lines <= longest_title && text.peek(); ++lines) {
-    if (text.next()->text.starts_with('>')) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Alignment alignment_of(const ManifestRow& row, const AlignmentOptions& options) {
@@ -224,7 +210,7 @@ Alignment alignment_of(const ManifestRow& row, const AlignmentOptions& options) 
 
 std::vector<ManifestRow> read_manifest(const fs::path& path,
                                        const std::vector<std::string>& required) {
-  return parse_manifest(read_file(path), path, required);
+  return parse_manifest(read_input(path), path, required);
 }
 
 std::vector<ManifestRow> parse_manifest(std::string_view bytes, const fs::path& path,

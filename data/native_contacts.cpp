@@ -3,16 +3,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include <contactnet/core/files.hpp>
 #include <contactnet/data/file_kind.hpp>
+#include <contactnet/data/formats/map_readers.hpp>
 #include <contactnet/data/formats/residues.hpp>
 #include <contactnet/data/formats/structure_placement.hpp>
+#include <contactnet/data/selection.hpp>
 
 namespace contactnet {
 namespace {
 
 constexpr std::string_view ask_for_sequence = "give the query with --msa or --sequence";
+
+NativeContacts native_from_distances(const ContactMap& map) {
+  NativeContacts native{.length = map.length, .distances = map.distances, .chains = map.chains};
+  for (const float apart : map.distances) {
+    native.labels.push_back(std::isnan(apart)          ? PairLabel::unknown
+                            : apart < contact_distance ? PairLabel::contact
+                                                       : PairLabel::apart);
+  }
+  native.mapping.resolved = map.length;
+  return native;
+}
 
 NativeContacts native_from_list(const ContactMap& list, const FileObserver& observer) {
   const int64_t length = list.length;
@@ -24,7 +37,7 @@ NativeContacts native_from_list(const ContactMap& list, const FileObserver& obse
   // A list without neighbours, which always touch, has left out the near pairs.
   int64_t nearest = min_separation;
   for (const auto& [i, j, score] : list.contacts) {
-    if (score != 0 && score != 1) {
+    if (score != 0 && score != 1 && (!list.complete || has_one_score(list.contacts))) {
       observer.fail(
           fmt::format("the pair ({}, {}) has the score {}, so this is a prediction; give a "
                       "structure, or true contacts with scores of 1",
@@ -105,16 +118,18 @@ NativeContacts place_without_sequence(const std::vector<const StructureChain*>& 
                   map.length, ask_for_sequence));
 }
 
-NativeContacts read_truth(const std::filesystem::path& path, const Query& query,
-                          const ContactMap* map, const NativeOptions& options) {
-  const std::string name = path.string();
+NativeContacts parse_truth(std::string_view bytes, const std::string& name, const Query& query,
+                           const ContactMap* map, const NativeOptions& options) {
   const FileObserver observer{options.observer, name};
-  const std::string bytes = read_file(path);
   const FileKind kind = kind_of(bytes, name);
   if (kind == FileKind::contacts) {
     const MapOptions list_options{
         .query = query, .chain = options.chain, .observer = options.observer};
-    return native_from_list(parse_contact_map(bytes, name, list_options), observer);
+    const ContactMap truth = read_any_map(bytes, list_options, observer);
+    // A list of the close pairs alone says that the others are apart.
+    const bool has_far_pairs =
+        std::ranges::any_of(truth.distances, [](float apart) { return apart > contact_distance; });
+    return has_far_pairs ? native_from_distances(truth) : native_from_list(truth, observer);
   }
   const Structure structure = parse_structure(bytes, name);
   if (query.sequence.empty()) {
@@ -133,12 +148,17 @@ NativeContacts read_truth(const std::filesystem::path& path, const Query& query,
 
 NativeContacts read_native(const std::filesystem::path& path, const Query& query,
                            const NativeOptions& options) {
-  return read_truth(path, query, nullptr, options);
+  return parse_truth(read_input(path), path.string(), query, nullptr, options);
 }
 
 NativeContacts read_native(const std::filesystem::path& path, const ContactMap& map,
                            const NativeOptions& options) {
-  return read_truth(path, query_of(map), &map, options);
+  return parse_native(read_input(path), path.string(), map, options);
+}
+
+NativeContacts parse_native(std::string_view bytes, const std::string& name, const ContactMap& map,
+                            const NativeOptions& options) {
+  return parse_truth(bytes, name, query_of(map), &map, options);
 }
 
 }  // namespace contactnet

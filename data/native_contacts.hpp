@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <contactnet/core/observer.hpp>
@@ -59,8 +60,8 @@ struct NativeOptions {
 };
 
 /// Reads a PDB or mmCIF file, whose chain is placed by aligning its sequence to the query's, or a
-/// list of the true contacts. Throws InputError, also if the query's sequence is needed and
-/// unknown.
+/// list of the true contacts, or their distances. Throws InputError, also if the query's sequence
+/// is needed and unknown.
 NativeContacts read_native(const std::filesystem::path& path, const Query& query,
                            const NativeOptions& options = {});
 
@@ -68,5 +69,9 @@ NativeContacts read_native(const std::filesystem::path& path, const Query& query
 /// residue numbers, with a warning, and only where the map's pairs bear that out.
 NativeContacts read_native(const std::filesystem::path& path, const ContactMap& map,
                            const NativeOptions& options = {});
+
+/// The same from memory; `name` stands for the file in messages.
+NativeContacts parse_native(std::string_view bytes, const std::string& name, const ContactMap& map,
+                            const NativeOptions& options = {});
 
 }  // namespace contactnet

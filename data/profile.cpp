@@ -7,6 +7,7 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/alignment.hpp>
+#include <contactnet/data/file_kind.hpp>
 #include <contactnet/data/formats/residues.hpp>
 
 namespace contactnet {
@@ -51,7 +52,7 @@ std::string_view to_string(ProfileKind kind) {
 }
 
 Tensor read_profile(const std::filesystem::path& path, ProfileKind kind, const Query& query) {
-  const Profile profile = parse_profile(read_file(path), path.string());
+  const Profile profile = parse_profile(read_input(path), path.string());
   if (profile.kind != kind) {
     throw InputError(path.string(),
                      fmt::format("this is a profile of {}, where one of {} is needed",
@@ -77,6 +78,9 @@ std::string format_profile(const Profile& profile) {
 }
 
 void write_profile(const Profile& profile, const std::filesystem::path& path) {
+  refuse_other_formats(path, {profile.kind == ProfileKind::pssm            ? ".pssm"
+                              : profile.kind == ProfileKind::accessibility ? ".acc"
+                                                                           : ".ss3"});
   write_file(path, format_profile(profile));
 }
 

@@ -150,6 +150,8 @@ ContactMap select_pairs(ContactMap map, const PairSelection& selection) {
   Candidates candidates = candidates_of(
       map, {selection.top.value_or(ListSize::all()), selection.separation, selection.region});
   candidates.pairs.resize(candidates.count);
+  // A part of a complete map no longer claims to be all of its contacts.
+  if (selection.top.value_or(ListSize::all()) != ListSize::all()) map.complete = false;
   map.contacts = std::move(candidates.pairs);
   return map;
 }

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <gemmi/mmcif.hpp>
-#include <gemmi/pdb.hpp>
-#include <gemmi/read_cif.hpp>
 #include <gemmi/resinfo.hpp>
+#include <map>
 #include <optional>
 
 #include <contactnet/data/formats/detection.hpp>
-#include <contactnet/data/formats/text.hpp>
+#include <contactnet/data/formats/structure_records.hpp>
 
 namespace contactnet {
 namespace {
@@ -21,112 +19,85 @@ constexpr std::pair<std::string_view, char> force_field_names[] = {
     {"HID", 'H'}, {"HIE", 'H'}, {"HIP", 'H'}, {"HSD", 'H'}, {"HSE", 'H'}, {"HSP", 'H'},
     {"CYX", 'C'}, {"CYM", 'C'}, {"ASH", 'D'}, {"GLH", 'E'}, {"LYN", 'K'}};
 
-std::optional<char> letter_of(const std::string& name) {
-  for (const auto& [known, letter] : force_field_names) {
-    if (name == known) return letter;
-  }
-  const gemmi::ResidueInfo& info = gemmi::find_tabulated_residue(name);
-  if (!info.is_amino_acid()) return std::nullopt;
-  return is_letter(info.one_letter_code) ? to_upper(info.one_letter_code) : 'X';
-}
-
-/// gemmi would read a shifted or mangled coordinate as some other number.
-void check_coordinates(const Line& line, const Text& text) {
-  constexpr size_t first_column = 30;
-  constexpr size_t width = 8;
-  if (line.text.size() < first_column + 3 * width) {
-    text.fail(line.number, "this atom's line is cut off before the end of its coordinates");
-  }
-  const auto shifts_columns = [](unsigned char c) { return c < ' ' || c > '~'; };
-  if (std::ranges::any_of(line.text.substr(0, first_column), shifts_columns)) {
-    text.fail(line.number,
-              "PDB's columns are fixed, but this line has a tab or a character beyond ASCII");
-  }
-  for (size_t axis = 0; axis < 3; ++axis) {
-    const std::string_view field = trimmed(line.text.substr(first_column + axis * width, width));
-    if (contains(field, ",") || !parse_number(field)) {
-      text.fail(line.number, "columns 31 to 54 do not hold this atom's three coordinates");
-    }
-  }
-}
-
-/// Such a line would otherwise pass for an unknown record, and its atom be lost.
-bool hides_atom_record(std::string_view record) {
-  return (contains(record, "ATOM") || contains(record, "HETATM")) && !is_upper(record.front()) &&
-         record.front() != '#';
-}
-
-/// The records that matter here, on their own line numbers. The others are often malformed, and
-/// old entries keep a line number beyond column 72.
-std::string essential_pdb_records(Text text) {
-  constexpr size_t last_column = 72;
-  std::string kept;
-  int64_t lines = 0;
-  while (const auto line = text.next()) {
-    const std::string_view record = line->text.substr(0, last_column);
-    if (is_atom_record(record)) {
-      check_coordinates(*line, text);
-    } else if (hides_atom_record(record)) {
-      text.fail(line->number,
-                "this atom's line starts with colour codes or other stray characters");
-    } else if (!record.starts_with("SEQRES") && !record.starts_with("MODEL") &&
-               !record.starts_with("END") && !record.starts_with("TER")) {
-      continue;
-    }
-    kept.append(line->number - lines - 1, '\n');
-    fmt::format_to(std::back_inserter(kept), "{:<80}\n", record);
-    lines = line->number;
-  }
-  return kept;
-}
-
-gemmi::Structure parse_with_gemmi(const Text& text) {
-  const std::string name = text.name();
-  const std::string records = is_mmcif(text) ? "" : essential_pdb_records(text);
-  if (!is_mmcif(text) && !is_structure(text)) text.fail("this is neither a PDB nor an mmCIF file");
-  try {
-    if (!is_mmcif(text)) return gemmi::read_pdb_from_memory(records.data(), records.size(), name);
-    const std::string_view cif = text.rest();
-    return gemmi::make_structure(gemmi::read_cif_from_memory(cif.data(), cif.size(), name.c_str()));
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    text.fail(fmt::format("cannot read the structure: {}", error.what()));
-  }
-}
-
-std::optional<Point> position_of(const gemmi::Residue& residue, const std::string& atom_name) {
-  const auto atom = std::ranges::find(residue.atoms, atom_name, &gemmi::Atom::name);
+const gemmi::Atom* atom_named(const gemmi::Residue& residue, const std::string& name) {
+  const auto atom = std::ranges::find(residue.atoms, name, &gemmi::Atom::name);
   constexpr double farthest = 1e6;
-  if (atom == residue.atoms.end() || !(atom->pos.length() < farthest)) return std::nullopt;
-  return Point{static_cast<float>(atom->pos.x), static_cast<float>(atom->pos.y),
-               static_cast<float>(atom->pos.z)};
+  if (atom == residue.atoms.end() || !(atom->pos.length() < farthest)) return nullptr;
+  return atom->occ <= 0 && atom->pos.length() == 0 ? nullptr : &*atom;
 }
 
-std::optional<Residue> amino_acid_of(const gemmi::Residue& residue) {
-  const std::optional<Point> alpha = position_of(residue, "CA");
+Point point_of(const gemmi::Atom& atom) {
+  return {static_cast<float>(atom.pos.x), static_cast<float>(atom.pos.y),
+          static_cast<float>(atom.pos.z)};
+}
+
+std::optional<SourceResidue> amino_acid_of(gemmi::Residue& residue) {
+  const gemmi::Atom* const alpha = atom_named(residue, "CA");
   const std::optional<char> letter = letter_of(residue.name);
   const bool is_ligand =
       residue.het_flag == 'H' && residue.entity_type == gemmi::EntityType::NonPolymer;
-  const bool has_backbone = position_of(residue, "N") && position_of(residue, "C");
-  if (!alpha || is_ligand || (!letter && !has_backbone)) return std::nullopt;
-  const std::optional<Point> beta = letter == 'G' ? alpha : position_of(residue, "CB");
-  return Residue{.letter = letter.value_or('X'),
-                 .number = residue.seqid.num.has_value() ? *residue.seqid.num : 0,
-                 .insertion = residue.seqid.icode,
-                 .alpha = *alpha,
-                 .beta = beta.value_or(*alpha),
-                 .beta_missing = !beta,
-                 .b_factor = std::ranges::find(residue.atoms, "CA", &gemmi::Atom::name)->b_iso};
+  const bool has_backbone =
+      atom_named(residue, "N") != nullptr && atom_named(residue, "C") != nullptr;
+  if (alpha == nullptr || is_ligand || (!letter && !has_backbone)) return std::nullopt;
+  const gemmi::Atom* const beta = letter == 'G' ? alpha : atom_named(residue, "CB");
+  return SourceResidue{{.letter = letter.value_or('X'),
+                        .number = residue.seqid.num.has_value() ? *residue.seqid.num : 0,
+                        .insertion = residue.seqid.icode,
+                        .alpha = point_of(*alpha),
+                        .beta = point_of(beta == nullptr ? *alpha : *beta),
+                        .beta_missing = beta == nullptr,
+                        .b_factor = alpha->b_iso},
+                       &residue,
+                       alpha->occ > 0};
 }
 
-std::string full_sequence_of(const gemmi::Structure& structure, const gemmi::Chain& chain,
-                             const gemmi::Residue& residue) {
+bool has_same_label(const Residue& a, const Residue& b) {
+  return a.number == b.number && a.insertion == b.insertion;
+}
+
+/// Without the alternatives at one position, and the residues heaped on one spot for want of
+/// coordinates.
+std::vector<SourceResidue> amino_acids_in(gemmi::Chain& part) {
+  std::vector<SourceResidue> listed;
+  for (gemmi::Residue& source : part.residues) {
+    const std::optional<SourceResidue> found = amino_acid_of(source);
+    if (found && (listed.empty() || !has_same_label(listed.back().residue, found->residue)))
+      listed.push_back(*found);
+  }
+  std::vector<SourceResidue> placed;
+  for (size_t k = 0; k < listed.size(); ++k) {
+    const auto lies_on = [&](size_t other) {
+      return other < listed.size() && listed[other].residue.alpha == listed[k].residue.alpha;
+    };
+    if (!lies_on(k - 1) && !lies_on(k + 1)) placed.push_back(listed[k]);
+  }
+  return placed;
+}
+
+/// Whether a part that the file lists apart under the same id carries the molecule on.
+bool continues(const Molecule& molecule, const std::vector<SourceResidue>& part) {
+  const Residue& last = molecule.residues.back().residue;
+  const Residue& next = part.front().residue;
+  if (distance(last.alpha, next.alpha) <= longest_bond) return true;
+  const bool repeats = std::ranges::any_of(part, [&](const SourceResidue& found) {
+    return found.residue.number <= last.number &&
+           std::ranges::any_of(molecule.residues, [&](const SourceResidue& earlier) {
+             return has_same_label(earlier.residue, found.residue);
+           });
+  });
+  // Without ids, only a short jump in the numbers shows a missing loop.
+  constexpr int longest_loop = 30;
+  const int64_t missing = int64_t{next.number} - last.number - 1;
+  return !repeats && (!molecule.file_id.empty() || (missing > 0 && missing <= longest_loop));
+}
+
+std::string full_sequence_of(const FirstModel& first, const Molecule& molecule) {
   // A PDB file's entities are named after their chains.
-  const bool is_pdb = structure.input_format == gemmi::CoorFormat::Pdb;
+  const gemmi::Structure& structure = first.structure;
   const gemmi::Entity* entity =
-      is_pdb ? structure.get_entity(chain.name)
-             : gemmi::find_entity_of_subchain(residue.subchain, structure.entities);
+      first.is_pdb ? structure.get_entity(molecule.id)
+                   : gemmi::find_entity_of_subchain(molecule.residues[0].source->subchain,
+                                                    structure.entities);
   std::string sequence;
   if (entity == nullptr) return sequence;
   for (const std::string& names : entity->full_sequence) {
@@ -135,23 +106,52 @@ std::string full_sequence_of(const gemmi::Structure& structure, const gemmi::Cha
   return sequence;
 }
 
-/// A file may list a chain in several parts.
-void add_part(const gemmi::Structure& source, const gemmi::Chain& part,
-              std::vector<StructureChain>& chains) {
-  auto chain = std::ranges::find(chains, part.name, &StructureChain::id);
-  for (const gemmi::Residue& listed : part.residues) {
-    const std::optional<Residue> residue = amino_acid_of(listed);
-    if (!residue) continue;
-    if (chain == chains.end()) {
-      chain = chains.insert(chain, {part.name, {}, full_sequence_of(source, part, listed)});
-    }
-    const bool is_alternative =
-        !chain->residues.empty() && chain->residues.back().label() == residue->label();
-    if (!is_alternative) chain->residues.push_back(*residue);
-  }
+}  // namespace
+
+FirstModel read_first_model(const Text& text, Atoms atoms) {
+  if (!is_structure(text)) text.fail("this is neither a PDB nor an mmCIF file");
+  return with_gemmi(text.name(), "read", [&] {
+    return is_mmcif(text) ? read_cif_model(text) : read_pdb_model(text, atoms);
+  });
 }
 
-}  // namespace
+std::vector<Molecule> molecules_of(FirstModel& first) {
+  std::vector<Molecule> molecules;
+  if (first.structure.models.empty()) return molecules;
+  std::map<std::string, std::vector<size_t>> by_id;
+  for (gemmi::Chain& chain : first.structure.models[0].chains) {
+    std::vector<SourceResidue> part = amino_acids_in(chain);
+    std::vector<size_t>& namesakes = by_id[chain.name];
+    const auto is_hetero = [](const SourceResidue& found) { return found.source->het_flag == 'H'; };
+    const bool are_ligands =
+        first.is_pdb && !namesakes.empty() && std::ranges::all_of(part, is_hetero);
+    if (part.empty() || are_ligands) continue;
+    if (namesakes.empty() || !continues(molecules[namesakes.back()], part)) {
+      namesakes.push_back(molecules.size());
+      molecules.push_back({chain.name, namesakes.size() == 1
+                                           ? chain.name
+                                           : fmt::format("{}#{}", chain.name, namesakes.size())});
+    }
+    std::ranges::copy(part, std::back_inserter(molecules[namesakes.back()].residues));
+  }
+  // Some predictors write no occupancy at all; elsewhere none means that nothing was seen.
+  for (Molecule& molecule : molecules) {
+    const auto is_empty = [](const SourceResidue& found) { return !found.occupied; };
+    if (2 * std::ranges::count_if(molecule.residues, is_empty) < std::ssize(molecule.residues)) {
+      std::erase_if(molecule.residues, is_empty);
+    }
+  }
+  return molecules;
+}
+
+std::optional<char> letter_of(std::string_view name) {
+  for (const auto& [known, letter] : force_field_names) {
+    if (name == known) return letter;
+  }
+  const gemmi::ResidueInfo info = gemmi::find_tabulated_residue(std::string(name));
+  if (!info.is_amino_acid()) return std::nullopt;
+  return is_letter(info.one_letter_code) ? to_upper(info.one_letter_code) : 'X';
+}
 
 float distance(const Point& a, const Point& b) {
   const double x = double{a[0]} - b[0];
@@ -171,14 +171,14 @@ std::string StructureChain::sequence() const {
 }
 
 Structure parse_structure(std::string_view bytes, const std::string& name) {
-  const Text text(bytes, name);
-  const gemmi::Structure source = parse_with_gemmi(text);
-  Structure structure{is_mmcif(text) ? "mmCIF" : "PDB", std::ssize(source.models)};
-  if (!source.models.empty()) {
-    for (const gemmi::Chain& part : source.models[0].chains)
-      add_part(source, part, structure.chains);
+  FirstModel first = read_first_model({bytes, name}, Atoms::backbone);
+  Structure structure{first.is_pdb ? "PDB" : "mmCIF", first.models};
+  for (const Molecule& molecule : molecules_of(first)) {
+    StructureChain& chain = structure.chains.emplace_back(molecule.id);
+    for (const SourceResidue& found : molecule.residues) chain.residues.push_back(found.residue);
+    chain.full_sequence = full_sequence_of(first, molecule);
   }
-  if (structure.chains.empty()) text.fail("the structure has no protein chain");
+  if (structure.chains.empty()) throw InputError(name, "the structure has no protein chain");
   return structure;
 }
 

@@ -13,6 +13,9 @@ using Point = std::array<float, 3>;
 
 float distance(const Point& a, const Point& b);
 
+/// Bonded C-alpha atoms are 3.8 angstroms apart.
+inline constexpr float longest_bond = 4.3F;
+
 /// An amino acid that has coordinates.
 struct Residue {
   /// A modified residue has its parent's letter, an unknown one X.
@@ -32,7 +35,7 @@ struct Residue {
 };
 
 struct StructureChain {
-  /// The author's; may be empty.
+  /// The author's, which may be empty. Later chains of the same id get #2, #3 and so on.
   std::string id;
   /// In the order of the file.
   std::vector<Residue> residues;

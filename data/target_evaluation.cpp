@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include <contactnet/data/file_kind.hpp>
+#include <contactnet/data/formats/format_table.hpp>
 #include <contactnet/data/statistics.hpp>
 
 namespace contactnet {
@@ -28,7 +31,8 @@ void drop_unnamed_start(ContactMap& map, const std::string& name, const Observer
 
 std::string method_of(const std::filesystem::path& file, const std::string& id) {
   std::string name = file.filename().string();
-  for (const std::string_view extension : {".gz", ".rr", ".mat", ".npy", ".npz", ".tsv", ".txt"}) {
+  for (const std::string_view extension :
+       {".gz", ".rr", ".mat", ".npy", ".npz", ".tsv", ".csv", ".txt"}) {
     if (name.ends_with(extension)) name.resize(name.size() - extension.size());
   }
   const size_t end_of_id =
@@ -58,35 +62,73 @@ MethodSummary summarise(const std::vector<const Evaluation*>& evaluations) {
     }
     return table;
   };
-  return {std::ssize(evaluations), means(&Accuracy::precision), means(&Accuracy::recall),
-          means(&Accuracy::f1), mean_where_defined(evaluations, [](const Evaluation& one) {
-            return one.strength_correlation;
-          })};
+  MethodSummary summary{std::ssize(evaluations), means(&Accuracy::precision),
+                        means(&Accuracy::recall), means(&Accuracy::f1)};
+  summary.strength_correlation = mean_where_defined(
+      evaluations, [](const Evaluation& one) { return one.strength_correlation; });
+  summary.candidate_recall = mean_where_defined(
+      evaluations, [](const Evaluation& one) { return one.candidates.accuracy.recall(); });
+  summary.candidate_f1 = mean_where_defined(
+      evaluations, [](const Evaluation& one) { return one.candidates.accuracy.f1(); });
+  for (size_t list = 0; list < inter_lists.size(); ++list) {
+    summary.inter_precision[list] = mean_where_defined(evaluations, [&](const Evaluation& one) {
+      return one.inter ? (*one.inter)[list].precision() : NAN;
+    });
+  }
+  return summary;
+}
+
+ContactMap read_for_comparison(const std::filesystem::path& file, const MapOptions& options) {
+  ContactMap map = read_contact_map(file, options);
+  if (options.query.length == 0) drop_unnamed_start(map, file.string(), options.observer);
+  return map;
 }
 
 }  // namespace
 
 Comparison read_comparison(const std::filesystem::path& map, const std::filesystem::path& native,
                            const MapOptions& options, const std::string& native_chain) {
-  Comparison comparison{read_contact_map(map, options)};
-  if (native.empty()) return comparison;
-  if (options.query.length == 0) drop_unnamed_start(comparison.map, map.string(), options.observer);
+  if (native.empty()) return {read_contact_map(map, options)};
+  Comparison comparison{read_for_comparison(map, options)};
   comparison.native = read_native(native, comparison.map, {native_chain, options.observer});
   return comparison;
 }
 
+std::filesystem::path map_in_folder(const std::filesystem::path& folder, const std::string& id) {
+  std::vector<std::filesystem::path> found;
+  for (const Format& format : formats()) {
+    const std::filesystem::path file = folder / (id + std::string(format.extensions));
+    if (format.write_map != nullptr && !format.takes_candidates && std::filesystem::exists(file))
+      found.push_back(file);
+  }
+  if (found.empty())
+    throw InputError((folder / id).string() + ".rr",
+                     "there is no such map, in this format or another");
+  // A list has letters to check, and is what a run writes by default.
+  const auto list = std::ranges::find(found, folder / (id + ".rr"));
+  return list == found.end() ? found[0] : *list;
+}
+
 std::vector<MapEvaluation> evaluate_target(const ManifestRow& target,
                                            const AlignmentOptions& alignment_options,
-                                           MapOptions map_options) {
+                                           MapOptions map_options, const PairSelection& selection) {
   std::vector<MapEvaluation> results;
   if (target.contacts.empty()) return results;
   if (!target.msa.empty() || !target.sequence.empty()) {
     map_options.query = query_of(alignment_of(target, alignment_options));
   }
+  const std::string truth = read_input(target.native);
+  NativeContacts native;
+  std::string placed_on;
   for (const std::filesystem::path& file : target.contacts) {
-    const auto [map, native] = read_comparison(file, target.native, map_options, target.chain);
-    results.push_back(
-        {target.id, file, method_of(file, target.id), native.mapping, evaluate(map, native)});
+    const ContactMap map = read_for_comparison(file, map_options);
+    if (map.sequence.empty() || map.sequence != placed_on || map.chains != native.chains) {
+      native =
+          parse_native(truth, target.native.string(), map, {target.chain, map_options.observer});
+      placed_on = map.sequence;
+    }
+    results.push_back({target.id, file, method_of(file, target.id), native.mapping,
+                       evaluate(map, native, selection)});
   }
   return results;
 }

@@ -33,10 +33,16 @@ struct MapEvaluation {
   Evaluation evaluation;
 };
 
-/// Each of a target's maps against its native. The query is its alignment's, if it has one.
+/// Each of a target's maps against its native, which is read once. The query is its alignment's or
+/// its sequence, if it has one.
 std::vector<MapEvaluation> evaluate_target(const ManifestRow& target,
                                            const AlignmentOptions& alignment_options,
-                                           MapOptions map_options);
+                                           MapOptions map_options,
+                                           const PairSelection& selection = {});
+
+/// The map that a manifest run wrote for this id, in whichever format; of several, the .rr file.
+/// Throws InputError if there is none.
+std::filesystem::path map_in_folder(const std::filesystem::path& folder, const std::string& id);
 
 /// Means over a method's maps, laid out as Evaluation::table; each leaves out undefined ratios.
 struct MethodSummary {
@@ -47,6 +53,11 @@ struct MethodSummary {
   Table recall{};
   Table f1{};
   double strength_correlation = 0;
+  /// Over the complexes, by inter_lists; NaN if there are none.
+  std::array<double, inter_lists.size()> inter_precision{};
+  /// Of Evaluation::candidates.
+  double candidate_recall = 0;
+  double candidate_f1 = 0;
 };
 
 std::map<std::string, MethodSummary> summarise_by_method(std::span<const MapEvaluation> maps);

@@ -93,22 +93,21 @@ constexpr int first_query_name = 101;
 
 }  // namespace
 
-std::string_view square_rows(SequenceRecords& records, const Text& text) {
+Insertions square_rows(SequenceRecords& records, const Text& text) {
   Rows& rows = records.rows;
   const bool same_width = first_ragged(rows, full_width) == rows.end();
-  if (records.layout == AlignmentLayout::stockholm || records.layout == AlignmentLayout::clustal) {
+  if (!records.has_insertions) {
     if (!same_width) refuse_ragged(rows, text);
-    return records.layout == AlignmentLayout::stockholm ? "Stockholm" : "Clustal";
+    return Insertions::none;
   }
-  const bool named = records.layout == AlignmentLayout::fasta;
   const bool same_matches = std::ranges::any_of(rows.front().letters, is_upper) &&
                             first_ragged(rows, match_width) == rows.end();
   const bool has_insertions = match_width(rows.front()) != full_width(rows.front());
-  if (same_width && (!same_matches || !has_insertions)) return named ? "FASTA" : "PSICOV";
-  if (same_width && insertions_line_up(rows)) return named ? "A2M" : "PSICOV";
+  if (same_width && (!same_matches || !has_insertions)) return Insertions::none;
+  if (same_width && insertions_line_up(rows)) return Insertions::in_columns;
   if (!same_matches) refuse_ragged(rows, text);
   drop_insertions(rows, text);
-  return "A3M";
+  return Insertions::dropped;
 }
 
 void choose_concatenated_chain(SequenceRecords& records, const std::string& chain,

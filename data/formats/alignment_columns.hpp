@@ -5,9 +5,12 @@
 
 namespace contactnet {
 
-/// Rewrites the rows so that each has one sign for each column, and returns the format's name.
-/// Of A3M's insertions only the query's own are kept. Throws InputError for ragged rows.
-std::string_view square_rows(SequenceRecords& records, const Text& text);
+/// What tells aligned FASTA, A2M and A3M apart.
+enum class Insertions { none, in_columns, dropped };
+
+/// Rewrites the rows so that each has one sign for each column. Of A3M's insertions only the
+/// query's own are kept. Throws InputError for ragged rows.
+Insertions square_rows(SequenceRecords& records, const Text& text);
 
 /// Of the chains in a ColabFold file, keeps the chosen one's records, before or after the rows are
 /// squared as the kind of file requires. Two joined chains need no choice. Throws InputError.

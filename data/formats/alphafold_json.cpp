@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
-#include <contactnet/data/formats/contact_matrix.hpp>
 #include <contactnet/data/formats/json.hpp>
+#include <contactnet/data/formats/map_readers.hpp>
 #include <contactnet/data/formats/residues.hpp>
+#include <contactnet/data/formats/value_order.hpp>
 
 namespace contactnet {
 namespace {
@@ -71,11 +72,13 @@ std::vector<TokenChain> protein_chains(const Prediction& prediction) {
   return chains;
 }
 
-const TokenChain& choose_chain(const std::vector<TokenChain>& chains, const MapOptions& options,
+/// By its id, or else by its length if that is known. It is not `taken`.
+const TokenChain& choose_chain(const std::vector<TokenChain>& chains, const std::string& id,
+                               int64_t length, const TokenChain* taken,
                                const FileObserver& observer) {
   const auto is_wanted = [&](const TokenChain& chain) {
-    if (!options.chain.empty()) return chain.id == options.chain;
-    return options.query.length == 0 || chain.length == options.query.length;
+    if (!id.empty()) return chain.id == id;
+    return &chain != taken && (length == 0 || chain.length == length);
   };
   std::vector<std::string> choices;
   choices.reserve(chains.size());
@@ -97,22 +100,38 @@ const TokenChain& choose_chain(const std::vector<TokenChain>& chains, const MapO
 
 }  // namespace
 
-ContactMap read_alphafold_json(const Text& text, const MapOptions& options,
+ContactMap read_alphafold_json(std::string_view bytes, const MapOptions& options,
                                const FileObserver& observer) {
-  const Prediction prediction = parse_prediction(text);
+  const Prediction prediction = parse_prediction({bytes, observer.name});
   const std::vector<TokenChain> chains = protein_chains(prediction);
-  const TokenChain& chain = choose_chain(chains, options, observer);
-  if (chain.length > max_length) observer.fail(too_long(chain.length));
-  const Tensor matrix = Tensor::zeros({chain.length, chain.length});
+  std::vector<std::string> ids = split_cells(options.chain, ',');
+  std::vector<int64_t> lengths = options.query.chains.lengths();
+  if (lengths.empty()) lengths = {options.query.length};
+  ids.resize(std::max(ids.size(), lengths.size()));
+  lengths.resize(ids.size());
+
+  std::vector<std::pair<size_t, int64_t>> positions;
+  int64_t length = 0;
+  const TokenChain* chain = nullptr;
+  for (size_t k = 0; k < ids.size(); ++k) {
+    chain = &choose_chain(chains, ids[k], lengths[k], chain, observer);
+    for (const size_t token : chain->tokens) {
+      positions.emplace_back(token, length + prediction.token_residues[token] - 1);
+    }
+    length += lengths[k] = chain->length;
+  }
+  if (length > max_length) observer.fail(too_long(length));
+  const Tensor matrix = Tensor::zeros({length, length});
   // A modified residue has a token for each atom, and touches whatever any of them does.
-  for (const size_t a : chain.tokens) {
-    float* const row = matrix.data() + (prediction.token_residues[a] - 1) * chain.length;
-    for (const size_t b : chain.tokens) {
-      float& score = row[prediction.token_residues[b] - 1];
+  for (const auto& [a, i] : positions) {
+    for (const auto& [b, j] : positions) {
+      float& score = matrix.data()[i * length + j];
       score = std::max(score, prediction.contact_probs[a][b]);
     }
   }
-  return map_from_square(matrix, "AlphaFold 3 JSON", observer);
+  ContactMap map = map_from_square(matrix, "AlphaFold 3 JSON", {}, Values::scores, observer);
+  map.chains = ChainLayout(lengths);
+  return map;
 }
 
 }  // namespace contactnet

@@ -8,9 +8,6 @@
 namespace contactnet {
 namespace {
 
-/// Bonded C-alpha atoms are 3.8 angstroms apart.
-constexpr float longest_bond = 4.3F;
-
 bool is_break_before(const StructureChain& chain, size_t index) {
   return index > 0 &&
          distance(chain.residues[index - 1].alpha, chain.residues[index].alpha) > longest_bond;

@@ -2,10 +2,73 @@
 
 #include <algorithm>
 
-namespace contactnet {
+#include <contactnet/data/file_kind.hpp>
 
-bool is_json(const Text& text) {
-  return text.peek()->text.starts_with('{');
+namespace contactnet {
+namespace {
+
+bool is_number(std::string_view field) {
+  return parse_number(field).has_value();
+}
+
+/// By the first line that is a row of a profile or of a map.
+std::optional<FileKind> kind_of_rows(Text text) {
+  constexpr int longest_preamble = 2000;
+  Fields fields;
+  size_t table_width = 0;
+  while (const auto line = text.next()) {
+    if (line->number > longest_preamble) break;
+    if (line->text.starts_with("PFRMAT RR")) return FileKind::contacts;
+    if (line->text.starts_with('>') || line->text.starts_with('#')) continue;
+    split_fields(line->text, fields);
+    if (is_profile_row(fields)) return FileKind::profile;
+    // A title may hold numbers too, but the next line is not of its shape.
+    const bool in_table = is_table_row(fields);
+    if (pair_columns(fields) || is_pair_row(fields) || is_numeric_row(fields) ||
+        (in_table && fields.size() == table_width)) {
+      return FileKind::contacts;
+    }
+    table_width = in_table ? fields.size() : 0;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_json(Text text) {
+  return text.next()->text.starts_with('{');
+}
+
+bool is_hhm(Text text) {
+  return text.next()->text.starts_with("HHsearch 1.");
+}
+
+bool is_hmm(Text text) {
+  return text.next()->text.starts_with("HMMER3/");
+}
+
+bool is_training_log(Text text) {
+  return first_word(text.next()->text) == "epoch";
+}
+
+bool is_weights(Text text) {
+  return !parse_weights(text.rest(), text.name()).empty();
+}
+
+bool is_horizontal_profile(Text text) {
+  for (int lines = 0; lines < 8 && text.peek(); ++lines) {
+    if (text.next()->text.starts_with("Pred:")) return true;
+  }
+  return false;
+}
+
+bool is_profile(Text text) {
+  return is_horizontal_profile(text) || scratch_states(text) ||
+         kind_of_rows(text) == FileKind::profile;
+}
+
+bool is_pair_list(Text text) {
+  return kind_of_rows(text) == FileKind::contacts;
 }
 
 bool is_mmcif(Text text) {
@@ -44,28 +107,47 @@ bool is_residue_letter(std::string_view field) {
 }
 
 int column_named(const Fields& header, std::initializer_list<std::string_view> wanted) {
-  const auto same = [](char a, char b) { return (a == ' ' ? '_' : to_upper(a)) == to_upper(b); };
+  constexpr size_t longest_name = 64;
   for (const std::string_view name : wanted) {
+    const std::string plain = plain_name(name);
     for (int column = 0; column < std::ssize(header); ++column) {
-      if (std::ranges::equal(header[column], name, same)) return column;
+      if (header[column].size() <= longest_name && plain_name(header[column]) == plain)
+        return column;
     }
   }
   return -1;
 }
 
 std::optional<std::pair<int, int>> pair_columns(const Fields& header) {
-  const int i = column_named(
-      header, {"i", "res1", "res_i", "pos1", "pos_i", "residue1", "residue_1", "residue_i"});
-  const int j = column_named(
-      header, {"j", "res2", "res_j", "pos2", "pos_j", "residue2", "residue_2", "residue_j"});
   // A row may name the residues I and J.
-  const bool has_numbers =
-      std::ranges::any_of(header, [](auto field) { return parse_integer(field).has_value(); });
-  return i < 0 || j < 0 || has_numbers ? std::nullopt : std::optional(std::pair(i, j));
+  constexpr size_t widest_header = 100;
+  if (header.size() < 2 || header.size() > widest_header ||
+      std::ranges::any_of(header, [](auto field) { return parse_integer(field).has_value(); })) {
+    return std::nullopt;
+  }
+  std::vector<std::pair<std::string, std::string>> names = {{"i", "j"}, {"row", "col"}};
+  for (const std::string stem :
+       {"pos", "position", "resnum", "resid", "resi", "res", "residue", "index", "idx", "site"}) {
+    names.insert(names.end(),
+                 {{stem + '1', stem + '2'}, {stem + 'i', stem + 'j'}, {stem + 'a', stem + 'b'}});
+  }
+  std::vector<std::string> plain;
+  for (const std::string_view name : header) plain.push_back(plain_name(name));
+  for (const auto& [first, second] : names) {
+    const auto i = std::ranges::find(plain, first);
+    const auto j = std::ranges::find(plain, second);
+    if (i != plain.end() && j != plain.end())
+      return std::pair<int, int>(i - plain.begin(), j - plain.begin());
+  }
+  return std::nullopt;
 }
 
 bool is_pair_row(const Fields& fields) {
   if (fields.size() < 2 || !parse_residue_number(fields[0])) return false;
+  // R's names for columns that had none.
+  if ((fields[0] == "V1" && fields[1] == "V2") || (fields[0] == "X1" && fields[1] == "X2")) {
+    return fields.size() > 2 && is_number(fields[2]);
+  }
   return parse_residue_number(fields[1]) ||
          (fields.size() >= 4 && is_residue_letter(fields[1]) && parse_integer(fields[2]) &&
           is_residue_letter(fields[3]));
@@ -76,9 +158,17 @@ bool is_profile_row(const Fields& fields) {
          !is_pair_row(fields);
 }
 
+bool is_table_row(const Fields& fields) {
+  const auto is_sequence = [](std::string_view field) {
+    constexpr int most_letters = 20;
+    return std::ranges::count_if(field, is_upper) > most_letters;
+  };
+  return fields.size() >= 3 && std::ranges::count_if(fields, is_number) >= 2 &&
+         std::ranges::none_of(fields, is_sequence);
+}
+
 bool is_numeric_row(const Fields& fields) {
-  return fields.size() >= 2 &&
-         std::ranges::all_of(fields, [](auto field) { return parse_number(field).has_value(); });
+  return fields.size() >= 2 && std::ranges::all_of(fields, is_number);
 }
 
 std::optional<std::string> scratch_states(Text text) {

@@ -1,6 +1,7 @@
 #include <contactnet/data/formats/map_numbering.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -58,7 +59,7 @@ void adopt_query(ContactMap& map, const Query& query) {
       (query.sequence.empty() || (is_stand_in(query) && !contains(map.sequence, "X")));
   if (!knows_better) map.sequence = without_gap_signs(query.sequence);
   map.length = query.length;
-  if (map.chains.count() == 1) map.chains = query.chains;
+  if (map.chains.count() == 1 || !query.sequence.empty()) map.chains = query.chains;
 }
 
 /// One place where a file's letters agree with the query's.
@@ -193,8 +194,8 @@ void check_range(const ContactList& list, int first_number, int64_t length, cons
 std::optional<ContactMap> number_by_letters(ContactList& list, const Query& query,
                                             const FileObserver& observer) {
   const auto [lowest, highest] = number_range(list);
-  list.letters.resize(highest + 1, 'X');
-  const std::string_view letters = std::string_view(list.letters).substr(lowest);
+  list.chains[0].letters.resize(highest + 1, 'X');
+  const std::string_view letters = std::string_view(list.chains[0].letters).substr(lowest);
   const std::vector<Numbering> numberings = numberings_of(query);
   const auto place = locate(letters, numberings, {lowest - 1, int64_t{lowest} - query.first_number},
                             query, observer);
@@ -215,7 +216,11 @@ std::optional<ContactMap> number_by_letters(ContactList& list, const Query& quer
 int assumed_first_number(const ContactList& list, const MapOptions& options,
                          const FileObserver& observer) {
   if (options.first_number) return *options.first_number;
-  if (list.letters.empty()) return 1;
+  if (list.first_number) {
+    observer.note(fmt::format("it counts from {}; renumbered from 1", *list.first_number));
+    return *list.first_number;
+  }
+  if (list.chains[0].letters.empty()) return 1;
   const auto [lowest, highest] = number_range(list);
   if (lowest == 0) {
     observer.note("it counts from 0; renumbered from 1");
@@ -240,10 +245,12 @@ int64_t listed_length(const ContactList& list, int first_number, const Query& qu
 /// The letters that the rows give, along the chain, checked against the header's sequence.
 std::string listed_sequence(const ContactList& list, int first_number, int64_t length,
                             const FileObserver& observer) {
-  if (list.letters.empty()) return without_gap_signs(list.sequence);
+  if (list.chains[0].letters.empty()) return without_gap_signs(list.sequence);
   std::string letters(length, 'X');
-  for (int64_t number = std::max(first_number, 0); number < std::ssize(list.letters); ++number) {
-    if (number - first_number < length) letters[number - first_number] = list.letters[number];
+  for (int64_t number = std::max(first_number, 0); number < std::ssize(list.chains[0].letters);
+       ++number) {
+    if (number - first_number < length)
+      letters[number - first_number] = list.chains[0].letters[number];
   }
   if (list.sequence.empty()) return letters;
   if (first_difference(letters, length, Query::of_sequence(list.sequence))) {
@@ -256,7 +263,7 @@ std::string listed_sequence(const ContactList& list, int first_number, int64_t l
 
 ContactMap number_list(ContactList list, const MapOptions& options, const FileObserver& observer) {
   const Query& query = options.query;
-  if (!list.letters.empty() && !options.first_number) {
+  if (!list.chains[0].letters.empty() && !options.first_number) {
     if (auto map = number_by_letters(list, query, observer)) return *map;
   }
   const int first_number = assumed_first_number(list, options, observer);
@@ -280,6 +287,11 @@ ContactMap number_list(ContactList list, const MapOptions& options, const FileOb
 
 ContactMap fit_to_query(ContactMap map, const Query& query, const FileObserver& observer) {
   if (query.length == 0) return map;
+  if (map.chains.count() > 1 && query.chains.count() > 1 && map.chains != query.chains) {
+    observer.fail(fmt::format(
+        "the map is of another complex: its chains have {} residues, and the query's {}",
+        fmt::join(map.chains.lengths(), " and "), fmt::join(query.chains.lengths(), " and ")));
+  }
   const std::optional<std::string> difference = first_difference(map.sequence, map.length, query);
   if (difference) {
     const std::vector<Numbering> numberings = numberings_of(query);

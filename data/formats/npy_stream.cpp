@@ -1,6 +1,7 @@
 #include <contactnet/data/formats/npy_stream.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/base.h>
 
 #include <algorithm>
@@ -162,6 +163,22 @@ void NpyStream::read_exactly(char* target, size_t count) {
 
 void NpyStream::fail(const std::string& cause) const {
   throw InputError(name_, cause);
+}
+
+std::string npy_header(const Tensor& tensor) {
+  const std::string_view type = tensor.type() == DType::float32   ? "<f4"
+                                : tensor.type() == DType::float16 ? "<f2"
+                                                                  : "|u1";
+  std::string dictionary =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", type,
+                  fmt::join(tensor.shape(), ", "), tensor.shape().size() == 1 ? "," : "");
+  // Spaces and a newline bring the values to a multiple of 64 bytes.
+  constexpr size_t preamble = npy_signature.size() + 4;
+  dictionary.append(63 - (preamble + dictionary.size()) % 64, ' ');
+  dictionary += '\n';
+  const std::string version_and_size = {1, 0, static_cast<char>(dictionary.size() % 256),
+                                        static_cast<char>(dictionary.size() / 256)};
+  return std::string(npy_signature) + version_and_size + dictionary;
 }
 
 }  // namespace contactnet

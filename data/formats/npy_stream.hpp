@@ -38,4 +38,7 @@ class NpyStream {
   void (*convert_)(const char*, std::span<float>) = nullptr;
 };
 
+/// What stands before the values of a float32, float16 or uint8 tensor.
+std::string npy_header(const Tensor& tensor);
+
 }  // namespace contactnet

@@ -6,8 +6,9 @@
 #include <memory>
 #include <numeric>
 
-#include <contactnet/data/formats/contact_matrix.hpp>
+#include <contactnet/data/formats/map_readers.hpp>
 #include <contactnet/data/formats/npy_stream.hpp>
+#include <contactnet/data/formats/value_order.hpp>
 
 namespace contactnet {
 namespace {
@@ -20,11 +21,12 @@ struct DistogramLayout {
   int64_t end = 0;
 };
 
-constexpr DistogramLayout distogram_layouts[] = {
-    // Bin 0 is beyond 20 angstroms; the others are half an angstrom wide, from 2.
-    {"trRosetta distogram", 37, 1, 13},
-    // The last edge under 8 angstroms is 7.9375.
-    {"AlphaFold 2 distogram", 64, 0, 19}};
+// Bin 0 is beyond 20 angstroms; the others are half an angstrom wide, from 2.
+constexpr DistogramLayout trrosetta{"trRosetta distogram", 37, 1, 13};
+// The same bins, with the far one last.
+constexpr DistogramLayout rosettafold{"RoseTTAFold distogram", 37, 0, 12};
+// The last edge under 8 angstroms is 7.9375.
+constexpr DistogramLayout alphafold{"AlphaFold 2 distogram", 64, 0, 19};
 
 bool is_distribution(std::span<const float> bins) {
   return std::ranges::min(bins) >= 0 &&
@@ -38,39 +40,62 @@ void apply_softmax(std::span<float> bins) {
   for (float& bin : bins) bin /= sum;
 }
 
-Tensor contact_probabilities(const Tensor& distogram, const DistogramLayout& layout) {
-  const Tensor matrix = Tensor::zeros({distogram.dim(0), distogram.dim(1)});
-  const auto bins_of = [&](int64_t pair) {
-    return distogram.values().subspan(pair * layout.bins, layout.bins);
-  };
+/// Turns logits into probabilities.
+void normalise(std::span<float> values, int64_t bins) {
+  const int64_t pairs = std::ssize(values) / bins;
   int64_t distributions = 0;
-  for (int64_t pair = 0; pair < matrix.size(); ++pair)
-    distributions += is_distribution(bins_of(pair));
-  const bool holds_logits = 2 * distributions < matrix.size();
-  for (int64_t pair = 0; pair < matrix.size(); ++pair) {
-    const std::span<float> bins = bins_of(pair);
-    if (holds_logits) apply_softmax(bins);
-    matrix.data()[pair] =
-        std::accumulate(bins.begin() + layout.first, bins.begin() + layout.end, 0.0);
-  }
-  return matrix;
+  for (int64_t pair = 0; pair < pairs; ++pair)
+    distributions += is_distribution(values.subspan(pair * bins, bins));
+  if (2 * distributions >= pairs) return;
+  for (int64_t pair = 0; pair < pairs; ++pair) apply_softmax(values.subspan(pair * bins, bins));
 }
 
-ContactMap read_array(NpyStream stream, const FileObserver& observer) {
+/// No pair is under 2.5 angstroms, so the end bin that holds more is the far one.
+const DistogramLayout& layout_of(const Tensor& distogram) {
+  if (distogram.dim(2) == alphafold.bins) return alphafold;
+  const int64_t length = distogram.dim(0);
+  double first = 0;
+  double last = 0;
+  double before_last = 0;
+  for (int64_t pair = 0; pair < length * length; ++pair) {
+    if (pair / length == pair % length) continue;
+    const std::span<const float> bins =
+        distogram.values().subspan(pair * trrosetta.bins, trrosetta.bins);
+    first += bins.front();
+    last += bins.back();
+    before_last += bins[bins.size() - 2];
+  }
+  return last > first && last > before_last ? rosettafold : trrosetta;
+}
+
+ContactMap map_from_distogram(const Tensor& distogram, const FileObserver& observer) {
+  normalise(distogram.values(), distogram.dim(2));
+  const DistogramLayout& layout = layout_of(distogram);
+  const Tensor matrix = Tensor::zeros({distogram.dim(0), distogram.dim(1)});
+  for (int64_t pair = 0; pair < matrix.size(); ++pair) {
+    const float* const bins = distogram.data() + pair * layout.bins;
+    matrix.data()[pair] = std::accumulate(bins + layout.first, bins + layout.end, 0.0);
+  }
+  return map_from_square(matrix, std::string(layout.format), {}, Values::scores, observer);
+}
+
+ContactMap read_array(NpyStream stream, const std::string& name, Values values,
+                      const FileObserver& observer) {
   Shape shape = stream.shape();
   std::erase(shape, 1);
   const bool is_square = shape.size() >= 2 && shape[0] == shape[1];
   if (is_square && shape.size() == 2) {
-    return map_from_square(stream.read_values().reshaped(shape), "NumPy matrix", observer);
+    return map_from_square(stream.read_values().reshaped(shape), "NumPy matrix", {name}, values,
+                           observer);
   }
-  for (const DistogramLayout& layout : distogram_layouts) {
-    if (!is_square || shape.size() != 3 || shape[2] != layout.bins) continue;
-    return map_from_square(contact_probabilities(stream.read_values().reshaped(shape), layout),
-                           std::string(layout.format), observer);
+  if (is_square && shape.size() == 3 &&
+      (shape[2] == trrosetta.bins || shape[2] == alphafold.bins)) {
+    refuse_errors(name, observer);
+    return map_from_distogram(stream.read_values().reshaped(shape), observer);
   }
   observer.fail(
       fmt::format("an array of shape {} is not a map, which is [L, L], [L, L, 37] from "
-                  "trRosetta or [L, L, 64] from AlphaFold 2",
+                  "trRosetta or RoseTTAFold, or [L, L, 64] from AlphaFold 2",
                   to_string(stream.shape())));
 }
 
@@ -93,32 +118,38 @@ zip_int64_t find_map_entry(zip_t* archive, const FileObserver& observer) {
   if (zip_get_num_entries(archive, 0) == 1) return 0;
   observer.fail(
       "this archive is not an .npz file with one array, or with one named dist, "
-      "distogram, logits, contact_probs or contacts");
+      "distogram, logits, contact_probs or contacts; save a spreadsheet as CSV, and a PyTorch "
+      "tensor with numpy.save");
 }
 
-ContactMap read_npz(std::string_view bytes, const FileObserver& observer) {
+}  // namespace
+
+ContactMap read_npz_map(std::string_view bytes, const MapOptions& options,
+                        const FileObserver& observer) {
   const Archive archive = open_archive(bytes, observer);
+  const zip_int64_t index = find_map_entry(archive.get(), observer);
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> entry(
-      zip_fopen_index(archive.get(), find_map_entry(archive.get(), observer), 0), zip_fclose);
+      zip_fopen_index(archive.get(), index, 0), zip_fclose);
   if (!entry) observer.fail(fmt::format("cannot unpack it: {}", zip_strerror(archive.get())));
   const auto read = [&](char* target, size_t count) -> size_t {
     const zip_int64_t got = zip_fread(entry.get(), target, count);
     if (got < 0) observer.fail(fmt::format("cannot unpack it: {}", zip_file_strerror(entry.get())));
     return got;
   };
-  return read_array({read, observer.name}, observer);
+  const char* const name = zip_get_name(archive.get(), index, 0);
+  return read_array({read, observer.name},
+                    name == nullptr ? "" : std::filesystem::path(name).stem(), options.values,
+                    observer);
 }
 
-}  // namespace
-
-ContactMap read_numpy_map(std::string_view bytes, const FileObserver& observer) {
-  if (!bytes.starts_with(npy_signature)) return read_npz(bytes, observer);
+ContactMap read_npy_map(std::string_view bytes, const MapOptions& options,
+                        const FileObserver& observer) {
   const auto read = [&](char* target, size_t count) {
     const size_t got = bytes.copy(target, count);
     bytes.remove_prefix(got);
     return got;
   };
-  return read_array({read, observer.name}, observer);
+  return read_array({read, observer.name}, "", options.values, observer);
 }
 
 }  // namespace contactnet

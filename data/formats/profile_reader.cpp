@@ -203,11 +203,38 @@ Profile scratch_of(const std::string& states) {
           "SCRATCH"};
 }
 
+/// PSIPRED's .horiz gives a state and a digit: ten times the state's lead over the next likeliest.
+Profile horizontal_profile(Text text) {
+  std::string digits;
+  std::string states;
+  std::string sequence;
+  while (const auto line = text.next()) {
+    const std::string_view label = first_word(line->text);
+    const std::string_view rest = trimmed(line->text.substr(label.size()));
+    if (label == "Conf:") digits += rest;
+    if (label == "Pred:") states += rest;
+    if (label == "AA:") sequence += upper_case(rest);
+  }
+  if (states.empty() || digits.size() != states.size() || sequence.size() != states.size() ||
+      !std::ranges::all_of(digits, is_digit) ||
+      states.find_first_not_of("HEC") != std::string::npos) {
+    text.fail("the Conf, Pred and AA lines of this .horiz file do not agree; is the file whole?");
+  }
+  const Tensor values = Tensor::zeros({std::ssize(states), 3});
+  for (size_t i = 0; i < states.size(); ++i) {
+    const float lead = (static_cast<float>(digits[i] - '0') + 0.5F) / 10;
+    std::fill_n(values.data() + 3 * i, 3, (1 - lead) / 3);
+    values.data()[3 * i + std::string_view("HEC").find(states[i])] += lead;
+  }
+  return {ProfileKind::secondary_structure, sequence, values, "PSIPRED horiz"};
+}
+
 }  // namespace
 
 Profile parse_profile(std::string_view bytes, const std::string& name) {
   const Text text(bytes, name);
   if (const auto states = scratch_states(text)) return scratch_of(*states);
+  if (is_horizontal_profile(text)) return horizontal_profile(text);
   const Table table = read_table(text);
   if (table.width == amino_acids) return pssm_of(table);
   if (table.width == 1 && table.states.empty()) return solv_of(table);

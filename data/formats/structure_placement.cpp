@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <contactnet/core/files.hpp>
 #include <contactnet/data/alignment.hpp>
-#include <contactnet/data/formats/contact_matrix.hpp>
+#include <contactnet/data/file_kind.hpp>
 #include <contactnet/data/formats/residues.hpp>
+#include <contactnet/data/formats/value_order.hpp>
 
 namespace contactnet {
 namespace {
@@ -179,9 +179,13 @@ Query query_of(const Chains& chains) {
 
 Alignment read_structure_sequence(const std::filesystem::path& path, const std::string& chains,
                                   const Observer& observer) {
-  const std::string name = path.string();
+  return parse_structure_sequence(read_input(path), path.string(), chains, observer);
+}
+
+Alignment parse_structure_sequence(std::string_view bytes, const std::string& name,
+                                   const std::string& chains, const Observer& observer) {
   const FileObserver file{observer, name};
-  const Structure structure = parse_structure(read_file(path), name);
+  const Structure structure = parse_structure(bytes, name);
   const Chains own = own_chains(structure, chains, file);
   if (std::ssize(own) > max_chains) {
     file.fail(

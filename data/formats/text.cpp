@@ -7,27 +7,14 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
-#include <utility>
 
 #include <contactnet/core/numbers.hpp>
+#include <contactnet/data/formats/format_table.hpp>
 
 namespace contactnet {
 namespace {
 
 using namespace std::string_view_literals;
-
-/// First bytes that show why a file cannot be read as text.
-constexpr std::pair<std::string_view, std::string_view> binary_signatures[] = {
-    {"\xFF\xFE", "this is UTF-16 text; save it as UTF-8"},
-    {"\xFE\xFF", "this is UTF-16 text; save it as UTF-8"},
-    {"PK\x03\x04", "this is a zip archive or a spreadsheet, not a text file"},
-    {"\x93NUMPY", "this is a NumPy array, not a text file"},
-    {"\x89HDF", "this is an HDF5 file, not a text file"},
-    {"\x80",
-     "this is a Python pickle, which cannot be read safely; save its array with numpy.save"},
-    {"BZh91AY", "this is compressed with bzip2; unpack it, or use gzip"},
-    {"\xFD\x37zXZ", "this is compressed with xz; unpack it, or use gzip"},
-    {"\x28\xB5\x2F\xFD", "this is compressed with zstd; unpack it, or use gzip"}};
 
 std::string_view trimmed_right(std::string_view text) {
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
@@ -40,6 +27,25 @@ std::string_view unquoted(std::string_view field) {
   return quoted ? trimmed(field.substr(1, field.size() - 2)) : field;
 }
 
+/// The cells with their quotes; false if one is left open. Only a cell's first sign opens a quote.
+bool split_quoted(char separator, std::string_view line, Fields& cells) {
+  cells.clear();
+  bool in_quotes = false;
+  bool is_quoted = false;
+  size_t start = 0;
+  for (size_t i = 0; i <= line.size(); ++i) {
+    if (i == line.size() || (line[i] == separator && !in_quotes)) {
+      cells.push_back(trimmed(line.substr(start, i - start)));
+      start = i + 1;
+      is_quoted = false;
+    } else if (line[i] == '"') {
+      is_quoted = is_quoted || trimmed(line.substr(start, i - start)).empty();
+      in_quotes = is_quoted && !in_quotes;
+    }
+  }
+  return !in_quotes;
+}
+
 void split_at_blanks(std::string_view line, Fields& fields) {
   for (size_t end = 0; end < line.size(); ++end) {
     const size_t start = end;
@@ -50,22 +56,22 @@ void split_at_blanks(std::string_view line, Fields& fields) {
   }
 }
 
-/// Whether, in these blank-separated words, the commas separate fields.
+/// Whether, in these blank-separated words, the commas separate fields: a decimal comma is alone in
+/// its word, and has a digit after it.
 bool commas_separate(const Fields& words) {
-  return words.size() < 3 || std::ranges::any_of(
-                                 words,
-                                 [](std::string_view word) {
-                                   return word.starts_with(',') || word.ends_with(',') ||
-                                          std::ranges::count(word, ',') > 1;
-                                 });
+  const auto has_separator = [](std::string_view word) {
+    const size_t comma = word.find(',');
+    return comma != std::string_view::npos &&
+           (comma == 0 || comma != word.rfind(',') || comma + 1 == word.size() ||
+            !is_digit(word[comma + 1]));
+  };
+  return words.size() < 3 || std::ranges::any_of(words, has_separator);
 }
 
 }  // namespace
 
 Text::Text(std::string_view bytes, std::string_view name) : rest_(bytes), name_(name) {
-  for (const auto& [signature, cause] : binary_signatures) {
-    if (bytes.starts_with(signature)) fail(std::string(cause));
-  }
+  refuse_binary(bytes, this->name());
   if (constexpr auto mark = "\xEF\xBB\xBF"sv; rest_.starts_with(mark)) {
     rest_.remove_prefix(mark.size());
   }
@@ -124,17 +130,8 @@ std::string excerpt(std::string_view text) {
 }
 
 void split_at(char separator, std::string_view line, Fields& fields) {
-  fields.clear();
-  bool in_quotes = false;
-  size_t start = 0;
-  for (size_t i = 0; i <= line.size(); ++i) {
-    if (i == line.size() || (line[i] == separator && !in_quotes)) {
-      fields.push_back(unquoted(line.substr(start, i - start)));
-      start = i + 1;
-    } else if (line[i] == '"') {
-      in_quotes = !in_quotes;
-    }
-  }
+  split_quoted(separator, line, fields);
+  for (std::string_view& field : fields) field = unquoted(field);
 }
 
 void split_fields(std::string_view line, Fields& fields) {
@@ -151,24 +148,21 @@ void split_fields(std::string_view line, Fields& fields) {
 }
 
 std::vector<std::string> split_cells(std::string_view line, char separator) {
-  std::vector<std::string> cells(1);
-  bool in_quotes = false;
-  for (size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    if (in_quotes && c == '"') {
-      in_quotes = i + 1 < line.size() && line[i + 1] == '"';
-      if (in_quotes) cells.back() += line[++i];
-    } else if (c == '"' && cells.back().empty()) {
-      in_quotes = true;
-    } else if (c == separator && !in_quotes) {
-      cells.emplace_back();
-    } else if (!cells.back().empty() || !is_blank(c)) {
-      cells.back() += c;
-    }
+  Fields fields;
+  if (!split_quoted(separator, line, fields)) return {};
+  std::vector<std::string> cells;
+  for (const std::string_view field : fields) {
+    std::string& cell = cells.emplace_back(unquoted(field));
+    if (!field.starts_with('"')) continue;
+    for (size_t at = 0; (at = cell.find("\"\"", at)) != std::string::npos;) cell.erase(at++, 1);
   }
-  if (in_quotes) return {};
-  for (std::string& cell : cells) cell.resize(trimmed_right(cell).size());
   return cells;
+}
+
+std::string plain_name(std::string_view name) {
+  std::string plain = lower_case(name);
+  std::erase_if(plain, [](char c) { return !is_letter(c) && !is_digit(c); });
+  return plain;
 }
 
 std::optional<double> parse_number(std::string_view field) {

@@ -90,6 +90,9 @@ void split_fields(std::string_view line, Fields& fields);
 /// Splits a row of a table as a spreadsheet saves it. Empty if a quote is left open.
 std::vector<std::string> split_cells(std::string_view line, char separator);
 
+/// A column's name in lower case, with only its letters and digits.
+std::string plain_name(std::string_view name);
+
 /// Takes a decimal point or comma, an exponent, nan and inf.
 std::optional<double> parse_number(std::string_view field);
 

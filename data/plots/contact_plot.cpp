@@ -6,41 +6,49 @@
 
 #include <contactnet/data/evaluation.hpp>
 #include <contactnet/data/plot.hpp>
-#include <contactnet/data/plots/svg.hpp>
+#include <contactnet/data/plots/chain_axis.hpp>
 
 namespace contactnet {
 namespace {
 
 constexpr std::string_view native_colour = "#555555";
-constexpr std::string_view native_shadow = "#d4d4d4";
+constexpr std::string_view native_shadow = "#dadada";
 constexpr std::string_view unresolved_colour = "#f6efe4";
 constexpr double left_margin = 70;
-constexpr double top_margin = 68;
-constexpr double scale_width = 96;
-constexpr double bottom_margin = 92;
+constexpr double top_margin = 64;
+constexpr double scale_width = 120;
+constexpr double bottom_margin = 84;
 
-/// From 0 to 1: orange to deep blue, darker all the way, so that it reads without colour vision.
-std::string colour_at(double fraction) {
-  constexpr std::array<std::array<double, 3>, 4> stops = {
-      {{245, 170, 40}, {205, 100, 85}, {115, 60, 150}, {15, 25, 115}}};
-  const double place = std::clamp(fraction, 0.0, 1.0) * (stops.size() - 1);
-  const size_t below = std::min(static_cast<size_t>(place), stops.size() - 2);
+/// Colours from 0 to 1, darker all the way, so that they read without colour vision.
+using Ramp = std::array<std::array<double, 3>, 3>;
+constexpr Ramp plain_ramp = {{{245, 175, 50}, {175, 70, 130}, {15, 25, 115}}};
+constexpr Ramp true_ramp = {{{110, 180, 230}, {35, 110, 190}, {10, 30, 105}}};
+constexpr Ramp false_ramp = {{{250, 150, 80}, {235, 70, 40}, {175, 0, 15}}};
+
+std::string colour_at(const Ramp& ramp, double fraction) {
+  const double place = std::clamp(fraction, 0.0, 1.0) * (ramp.size() - 1);
+  const size_t below = std::min(static_cast<size_t>(place), ramp.size() - 2);
   std::string colour = "#";
   for (size_t channel = 0; channel < 3; ++channel) {
-    const double level = std::lerp(stops[below][channel], stops[below + 1][channel], place - below);
+    const double level = std::lerp(ramp[below][channel], ramp[below + 1][channel], place - below);
     colour += fmt::format("{:02x}", std::lround(level));
   }
   return colour;
 }
 
-/// Probabilities are shown from 0 to 1, other scores over their own range.
+/// The range of the scores shown, less the top few, which would press the rest into one shade.
 Axis score_scale(std::span<const Contact> pairs) {
-  if (pairs.empty()) return {};
-  const auto [lowest, highest] = std::ranges::minmax(pairs, {}, &Contact::score);
-  if (lowest.score >= 0 && highest.score <= 1) return {};
-  if (lowest.score == highest.score)
-    return {std::min(0.0F, lowest.score), std::max(0.0F, lowest.score)};
-  return {lowest.score, highest.score};
+  std::vector<double> scores;
+  for (const Contact& pair : pairs) {
+    if (!std::isfinite(pair.score)) throw InputError("a score to draw is not finite");
+    scores.push_back(pair.score);
+  }
+  if (scores.empty()) return {};
+  std::ranges::sort(scores);
+  const double high = scores[scores.size() - 1 - scores.size() / 20];
+  if (high > scores.front()) return {scores.front(), high};
+  return scores.back() > high ? Axis{high, scores.back()}
+                              : Axis{high - std::max(1.0, std::abs(high)), high};
 }
 
 std::string cross_path(const Box& box) {
@@ -51,45 +59,42 @@ std::string cross_path(const Box& box) {
 /// One map, with its axes and colour scale.
 class Panel {
  public:
-  Panel(Svg& svg, double left, int64_t length, const NativeContacts* native)
+  Panel(Svg& svg, double left, const ChainAxis& chain, const NativeContacts* native)
       : svg_(svg),
-        length_(length),
+        chain_(chain),
         native_(native),
-        frame_{left + left_margin, top_margin, side(length), side(length)},
-        x_{0.5, length + 0.5, frame_.x, frame_.right()},
-        y_{0.5, length + 0.5, frame_.y, frame_.bottom()} {
-    if (length < 1) throw InputError("there is nothing to draw for a chain of no residues");
-    if (native != nullptr && native->length != length) {
-      throw InputError(
-          fmt::format("the map has {} positions and the native {}", length, native->length));
-    }
+        frame_{left + left_margin, top_margin + chain.tracks_height(), side(chain), side(chain)},
+        x_(chain.between(frame_.x, frame_.right())),
+        y_(chain.between(frame_.y, frame_.bottom())) {}
+
+  static double side(const ChainAxis& chain) {
+    return std::clamp(static_cast<double>(chain.end() - chain.first()), 600.0, 1000.0);
+  }
+  static double width(const ChainAxis& chain) { return left_margin + side(chain) + scale_width; }
+  static double height(const ChainAxis& chain) {
+    return top_margin + chain.tracks_height() + side(chain) + bottom_margin;
   }
 
-  static double side(int64_t length) {
-    return std::clamp(static_cast<double>(length), 600.0, 1000.0);
-  }
-  static double width(int64_t length) { return left_margin + side(length) + scale_width; }
-  static double height(int64_t length) { return top_margin + side(length) + bottom_margin; }
-
-  void draw(std::span<const Contact> pairs, std::string_view name, std::string_view score_name) {
-    svg_.text(frame_.x + frame_.width / 2, frame_.y - 12, caption(pairs, name), {Anchor::middle});
+  void draw(std::span<const Contact> all_pairs, std::string_view name,
+            std::string_view score_name) {
+    std::vector<Contact> pairs(all_pairs.begin(), all_pairs.end());
+    std::erase_if(
+        pairs, [&](const Contact& pair) { return !chain_.shows(pair.i) || !chain_.shows(pair.j); });
+    svg_.text(frame_.x + frame_.width / 2, top_margin - 12, caption(pairs, name), {Anchor::middle});
     if (native_ != nullptr) draw_unresolved();
-    draw_axes(svg_, frame_, x_, y_, 1, 1, "residue");
-    svg_.text(frame_.x - 48, frame_.y + frame_.height / 2, "residue",
-              {.anchor = Anchor::middle, .upright = true});
-    svg_.line(frame_.x, frame_.y, frame_.right(), frame_.bottom(), "#999999");
+    draw_frame();
     if (native_ != nullptr) draw_native();
     const Axis scale = score_scale(pairs);
     draw_candidates(pairs, scale);
     draw_scale(scale, score_name);
-    if (native_ != nullptr) draw_legend();
+    draw_legend();
   }
 
  private:
   /// The square at a row and a column. On a long chain it is wider than a residue, to be seen.
-  Box mark(int64_t row, int64_t column) const {
-    const double size = std::max(0.9 * frame_.width / length_, 3.0);
-    return {x_(column + 1) - size / 2, y_(row + 1) - size / 2, size, size};
+  Box mark(int64_t row, int64_t column, double least = 3) const {
+    const double size = std::max(0.9 * (x_(1) - x_(0)), least);
+    return {x_(column) - size / 2, y_(row) - size / 2, size, size};
   }
 
   std::string caption(std::span<const Contact> pairs, std::string_view name) const {
@@ -101,18 +106,31 @@ class Panel {
                        accuracy.pairs, accuracy.precision());
   }
 
+  void draw_frame() {
+    draw_axes(svg_, frame_, x_, y_, chain_.ticks(x_), chain_.ticks(y_), "residue");
+    svg_.text(frame_.x - 50, frame_.y + frame_.height / 2, "residue",
+              {.anchor = Anchor::middle, .upright = true});
+    svg_.line(frame_.x, frame_.y, frame_.right(), frame_.bottom(), "#999999");
+    if (const int64_t junction = chain_.chains().start(1); chain_.shows(junction)) {
+      svg_.line(x_(junction - 0.5), frame_.y, x_(junction - 0.5), frame_.bottom(), "#222222");
+      svg_.line(frame_.x, y_(junction - 0.5), frame_.right(), y_(junction - 0.5), "#222222");
+    }
+    chain_.draw_tracks(svg_, frame_);
+    chain_.draw_side_track(svg_, frame_);
+  }
+
   bool is_unresolved(int64_t i) const {
     return !native_->distances.empty() && native_->label(i, i) == PairLabel::unknown;
   }
 
   void draw_unresolved() {
     std::string bands;
-    for (int64_t first = 0, end = 0; first < length_; first = end + 1) {
-      for (end = first; end < length_ && is_unresolved(end);) ++end;
+    for (int64_t first = chain_.first(), end = 0; first < chain_.end(); first = end + 1) {
+      for (end = first; end < chain_.end() && is_unresolved(end);) ++end;
       if (end == first) continue;
       const double extent = x_(end) - x_(first);
-      bands += box_path({x_(first + 0.5), frame_.y, extent, frame_.height});
-      bands += box_path({frame_.x, y_(first + 0.5), frame_.width, extent});
+      bands += box_path({x_(first - 0.5), frame_.y, extent, frame_.height});
+      bands += box_path({frame_.x, y_(first - 0.5), frame_.width, extent});
     }
     svg_.fill_path(bands, unresolved_colour);
   }
@@ -120,9 +138,11 @@ class Panel {
   void draw_native() {
     std::string above;
     std::string below;
-    for (int64_t i = 0; i < length_; ++i) {
-      for (int64_t j = i + min_separation; j < length_; ++j) {
-        if (native_->label(i, j) != PairLabel::contact) continue;
+    for (int64_t i = chain_.first(); i < chain_.end(); ++i) {
+      for (int64_t j = i + 1; j < chain_.end(); ++j) {
+        if (native_->label(i, j) != PairLabel::contact ||
+            chain_.chains().separation(i, j) < min_separation)
+          continue;
         above += box_path(mark(i, j));
         below += box_path(mark(j, i));
       }
@@ -136,60 +156,67 @@ class Panel {
     constexpr size_t shades = 64;
     std::array<std::string, shades> squares;
     std::array<std::string, shades> crosses;
+    std::string unjudged;
     for (const auto& [i, j, score] : pairs) {
-      if (!std::isfinite(score)) throw InputError("a score to draw is not finite");
-      const size_t shade = std::lround(scale(score) * (shades - 1));
-      if (native_ != nullptr && native_->label(i, j) == PairLabel::apart) {
-        crosses[shade] += cross_path(mark(j, i));
-      } else {
+      const size_t shade = std::lround(std::min(scale(score), 1.0) * (shades - 1));
+      if (native_ == nullptr) {
+        squares[shade] += box_path(mark(j, i)) + box_path(mark(i, j));
+      } else if (native_->label(i, j) == PairLabel::contact) {
         squares[shade] += box_path(mark(j, i));
-        if (native_ == nullptr) squares[shade] += box_path(mark(i, j));
+      } else if (native_->label(i, j) == PairLabel::apart) {
+        crosses[shade] += cross_path(mark(j, i, 4.5));
+      } else {
+        unjudged += box_path(mark(j, i));
       }
     }
+    svg_.stroke_path(unjudged, native_colour, 0.7);
     for (size_t shade = 0; shade < shades; ++shade) {
-      const std::string colour = colour_at(shade / (shades - 1.0));
-      svg_.stroke_path(crosses[shade], colour, std::clamp(mark(0, 0).width / 4, 0.8, 2.5));
-      svg_.fill_path(squares[shade], colour);
+      const double level = shade / (shades - 1.0);
+      svg_.fill_path(squares[shade], colour_at(native_ == nullptr ? plain_ramp : true_ramp, level));
+      svg_.stroke_path(crosses[shade], colour_at(false_ramp, level),
+                       std::clamp(mark(0, 0).width / 4, 1.3, 2.5));
+    }
+  }
+
+  void draw_bar(const Box& bar, const Ramp& ramp) {
+    constexpr int steps = 60;
+    for (int step = 0; step < steps; ++step) {
+      const double top = bar.height * step / steps;
+      svg_.fill({bar.x, bar.y + top, bar.width, bar.height - top},
+                colour_at(ramp, 1 - step / (steps - 1.0)));
     }
   }
 
   void draw_scale(const Axis& scale, std::string_view name) {
-    constexpr int steps = 60;
-    const Box bar{frame_.right() + 16, frame_.y, 14, 240};
-    for (int step = 0; step < steps; ++step) {
-      const double top = bar.height * step / steps;
-      svg_.fill({bar.x, bar.y + top, bar.width, bar.height - top},
-                colour_at(1 - step / (steps - 1.0)));
-    }
+    const Box bar{frame_.right() + 26, frame_.y, 18, 240};
+    draw_bar(bar, native_ == nullptr ? plain_ramp : true_ramp);
+    if (native_ != nullptr)
+      draw_bar({bar.x + bar.width / 2, bar.y, bar.width / 2, bar.height}, false_ramp);
     const Axis along{scale.low, scale.high, bar.bottom(), bar.y};
-    for (const double value : along.ticks(5)) {
+    for (const double value : along.ticks(6)) {
       svg_.line(bar.right(), along(value), bar.right() + 3, along(value), native_colour);
-      svg_.text(bar.right() + 6, along(value) + 4, fmt::format("{:.3g}", value), {.size = 12});
+      svg_.text(bar.right() + 6, along(value) + 4, fmt::format("{:.4g}", value + 0.0),
+                {.size = 12});
     }
-    svg_.text(bar.right() + 54, bar.y + bar.height / 2, name,
+    svg_.text(bar.right() + 60, bar.y + bar.height / 2, name,
               {.anchor = Anchor::middle, .upright = true});
   }
 
   void draw_legend() {
-    Box key{frame_.x, frame_.bottom() + 60, 11, 11};
-    const auto label = [&](std::string_view words) {
-      svg_.text(key.right() + 6, key.bottom(), words, {.size = 12});
-      key.x += 36 + 5.8 * words.size();
-    };
-    svg_.fill(key, native_colour);
-    label("native contact");
-    svg_.fill(key, native_shadow);
-    label("native, not listed");
-    svg_.fill(key, colour_at(0.8));
-    label("candidate");
-    svg_.stroke_path(cross_path(key), colour_at(0.8), 2);
-    label("false candidate");
-    svg_.fill(key, unresolved_colour);
-    label("unresolved");
+    Legend legend(svg_, frame_.x, frame_.bottom() + 56);
+    if (native_ != nullptr) {
+      legend.add_square(colour_at(true_ramp, 0.6), "true");
+      svg_.stroke_path(cross_path(legend.add("false")), colour_at(false_ramp, 0.6), 2);
+      legend.add_square(native_shadow, "missed");
+      legend.add_square(native_colour, "native");
+      legend.add_square(unresolved_colour, "unresolved");
+      svg_.outline(legend.add("cannot be judged"), native_colour);
+    }
+    if (chain_.has_secondary_structure()) legend.add_secondary_structure();
   }
 
   Svg& svg_;
-  int64_t length_;
+  const ChainAxis& chain_;
   const NativeContacts* native_;
   Box frame_;
   Axis x_;
@@ -200,18 +227,27 @@ class Panel {
 
 std::string plot_contacts(int64_t length, std::span<const Contact> candidates,
                           const PlotOptions& options) {
-  Svg svg(Panel::width(length), Panel::height(length), options.title);
-  Panel(svg, 0, length, options.native).draw(candidates, "", options.score_name);
+  const ChainAxis chain(length, options);
+  Svg svg(Panel::width(chain), Panel::height(chain), options.title);
+  Panel(svg, 0, chain, options.native).draw(candidates, "", options.score_name);
   return svg.finish();
 }
 
 std::string plot_refinement(const ContactMap& rough, const ContactMap& refined, int64_t count,
                             const PlotOptions& options) {
-  const int64_t length = std::max(rough.length, refined.length);
-  Svg svg(2 * Panel::width(length), Panel::height(length), options.title);
-  Panel(svg, 0, length, options.native).draw(top_contacts(rough, count), "Rough: ", "score");
-  Panel(svg, Panel::width(length), length, options.native)
-      .draw(top_contacts(refined, count), "Refined: ", options.score_name);
+  PlotOptions with_chains = options;
+  if (refined.chains.count() > 1) with_chains.chains = refined.chains;
+  const ChainAxis chain(std::max(rough.length, refined.length), with_chains);
+  const auto best = [&](const ContactMap& map) {
+    return select_pairs(map, {.top = ListSize::pairs(count),
+                              .separation = options.separation,
+                              .region = options.region})
+        .contacts;
+  };
+  Svg svg(2 * Panel::width(chain), Panel::height(chain), options.title);
+  Panel(svg, 0, chain, options.native).draw(best(rough), "Rough: ", "score");
+  Panel(svg, Panel::width(chain), chain, options.native)
+      .draw(best(refined), "Refined: ", options.score_name);
   return svg.finish();
 }
 

@@ -96,20 +96,29 @@ std::vector<double> Axis::ticks(int wanted, double finest) const {
   return values;
 }
 
-void draw_axes(Svg& svg, const Box& frame, const Axis& x, const Axis& y, double finest_x,
-               double finest_y, std::string_view x_name) {
+std::vector<Tick> number_ticks(const Axis& axis, double finest) {
+  constexpr double pixels_per_tick = 42;
+  std::vector<Tick> ticks;
+  const int wanted = std::max(1, static_cast<int>(std::abs(axis.to - axis.from) / pixels_per_tick));
+  for (const double value : axis.ticks(wanted, finest))
+    ticks.push_back({value, fmt::format("{:g}", value)});
+  return ticks;
+}
+
+void draw_axes(Svg& svg, const Box& frame, const Axis& x, const Axis& y,
+               const std::vector<Tick>& x_ticks, const std::vector<Tick>& y_ticks,
+               std::string_view x_name) {
   constexpr std::string_view grid = "#ececec";
   constexpr double tick = 5;
-  constexpr double pixels_per_tick = 42;
-  for (const double value : x.ticks(frame.width / pixels_per_tick, finest_x)) {
+  for (const auto& [value, label] : x_ticks) {
     svg.line(x(value), frame.y, x(value), frame.bottom(), grid);
     svg.line(x(value), frame.bottom(), x(value), frame.bottom() + tick, ink);
-    svg.text(x(value), frame.bottom() + 19, fmt::format("{:g}", value), {Anchor::middle, 12});
+    svg.text(x(value), frame.bottom() + 19, label, {Anchor::middle, 12});
   }
-  for (const double value : y.ticks(frame.height / pixels_per_tick, finest_y)) {
+  for (const auto& [value, label] : y_ticks) {
     svg.line(frame.x, y(value), frame.right(), y(value), grid);
     svg.line(frame.x - tick, y(value), frame.x, y(value), ink);
-    svg.text(frame.x - 8, y(value) + 4, fmt::format("{:g}", value), {Anchor::end, 12});
+    svg.text(frame.x - 8, y(value) + 4, label, {Anchor::end, 12});
   }
   svg.outline(frame, ink);
   svg.text(frame.x + frame.width / 2, frame.bottom() + 39, x_name, {Anchor::middle});

@@ -63,8 +63,17 @@ struct Axis {
   std::vector<double> ticks(int wanted, double finest = 0) const;
 };
 
+struct Tick {
+  double value = 0;
+  std::string label;
+};
+
+/// Round values, about 42 pixels apart and at least `finest`.
+std::vector<Tick> number_ticks(const Axis& axis, double finest);
+
 /// A frame with a grid, tick labels below and to the left, and the name of the horizontal axis.
-void draw_axes(Svg& svg, const Box& frame, const Axis& x, const Axis& y, double finest_x,
-               double finest_y, std::string_view x_name);
+void draw_axes(Svg& svg, const Box& frame, const Axis& x, const Axis& y,
+               const std::vector<Tick>& x_ticks, const std::vector<Tick>& y_ticks,
+               std::string_view x_name);
 
 }  // namespace contactnet

@@ -75,7 +75,7 @@ void draw_chart(Svg& svg, const Box& frame, const Column& epochs, const Chart& c
   const Axis x = axis_over({&epochs}, frame.x, frame.right());
   const Axis y = axis_over(chart.curves, frame.bottom(), frame.y);
   svg.text(frame.x, frame.y - 10, chart.name, {.bold = true});
-  draw_axes(svg, frame, x, y, 1, 0, "epoch");
+  draw_axes(svg, frame, x, y, number_ticks(x, 1), number_ticks(y, 0), "epoch");
   double key = frame.right() - 190;
   for (const Column* curve : chart.curves) {
     // Okabe and Ito's orange and blue.

@@ -248,6 +248,17 @@ class Importer {
   std::map<std::string, NodeId> nodes_;
 };
 
+/// Those with weights. Whatever is amiss in the description is named when it is imported.
+std::vector<std::string> weighted_layers(const json& model) {
+  std::vector<std::string> names;
+  for (const json& layer : model.at("config").at("layers")) {
+    if (layer.at("class_name") == "Conv2D" || layer.at("class_name") == "BatchNormalization") {
+      names.push_back(layer.at("name").get<std::string>());
+    }
+  }
+  return names;
+}
+
 // Copying and printing JSON recurse, so unbounded nesting would overflow the stack.
 bool limit_depth(int depth, json::parse_event_t /*event*/, json& /*value*/) {
   if (depth > 64) throw InputError("it is nested too deeply");
@@ -259,16 +270,21 @@ bool limit_depth(int depth, json::parse_event_t /*event*/, json& /*value*/) {
 Model import_keras(const fs::path& folder) {
   const fs::path description = folder / "model.json";
   const std::string text = read_file(description);
-  Importer importer(read_keras_weights(folder / "modelw.h5"));
-  try {
-    return {.kind = ModelKind::rrqnet,
-            .network = importer.import(parse_bounded_json(text, limit_depth)),
-            .notes = {{"source", "Keras"}}};
-  } catch (const json::exception& error) {
-    throw InputError(description.string(), fmt::format("not a Keras 2 model: {}", error.what()));
-  } catch (const Error& error) {
-    throw InputError(description.string(), error.what());
-  }
+  const auto blaming_description = [&](auto work) {
+    try {
+      return work();
+    } catch (const json::exception& error) {
+      throw InputError(description.string(), fmt::format("not a Keras 2 model: {}", error.what()));
+    } catch (const Error& error) {
+      throw InputError(description.string(), error.what());
+    }
+  };
+  const json model = blaming_description([&] { return parse_bounded_json(text, limit_depth); });
+  Importer importer(read_keras_weights(
+      folder / "modelw.h5", blaming_description([&] { return weighted_layers(model); })));
+  return {.kind = ModelKind::rrqnet,
+          .network = blaming_description([&] { return importer.import(model); }),
+          .notes = {{"source", "Keras"}}};
 }
 
 }  // namespace contactnet

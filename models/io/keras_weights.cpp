@@ -1,5 +1,6 @@
-// Weights are found by the names of their datasets. Keras also lists them in attributes, but as
-// strings of variable length, on which HDF5 can loop for ever if the file is damaged.
+// A layer's weights are found by the names of their datasets. Keras also lists them in attributes,
+// but as strings of variable length, on which HDF5 can loop for ever if the file is damaged. So the
+// layers' order is read only if their names differ from the description's.
 #include <contactnet/models/io/keras_weights.hpp>
 
 #include <algorithm>
@@ -65,17 +66,35 @@ class WeightReader {
   double budget_;
 };
 
+std::vector<std::string> stored_order(const HighFive::Group& layers) {
+  auto names = layers.getAttribute("layer_names").read<std::vector<std::string>>();
+  // Names of a fixed length are padded with NULs.
+  for (std::string& name : names) std::erase(name, '\0');
+  return names;
+}
+
 }  // namespace
 
-KerasWeights read_keras_weights(const std::filesystem::path& path) {
+KerasWeights read_keras_weights(const std::filesystem::path& path,
+                                const std::vector<std::string>& names) {
   KerasWeights weights;
   hdf5::read(path, [&](const HighFive::File& file) {
     const HighFive::Group root = file.getGroup("/");
     const HighFive::Group layers =
         root.exist("model_weights") ? hdf5::group(root, "model_weights") : root;
+    const auto is_stored = [&](const std::string& name) { return layers.exist(name); };
+    const bool by_name =
+        std::ranges::all_of(names, is_stored) || !layers.hasAttribute("layer_names");
     WeightReader reader(file.getFileSize());
-    for (const std::string& name : layers.listObjectNames()) {
-      weights[name] = reader.read_layer(hdf5::group(layers, name));
+    // Keras itself pairs the layers that have weights by their order.
+    size_t next = 0;
+    for (const std::string& stored : by_name ? names : stored_order(layers)) {
+      if (by_name && !is_stored(stored)) continue;
+      std::vector<Tensor> found = reader.read_layer(hdf5::group(layers, stored));
+      if (found.empty()) continue;
+      if (!by_name && next == names.size())
+        throw InputError(path.string(), "it holds the weights of more layers than model.json has");
+      weights[by_name ? stored : names[next++]] = std::move(found);
     }
   });
   return weights;

@@ -36,6 +36,16 @@ TEST_CASE("every alignment format gives the same rows, however it was saved") {
       {"Stockholm",
        "# STOCKHOLM 1.0\n#=GF ID x\nq MK-W\na MRg-\n#=GR a PP 99.8\nb -K.W\n\n"
        "q DEF\na DEY\nb XEF\n#=GC RF xxx\n//\n"},
+      {"Clustal", "Kalign alignment in ClustalW format\n\nq MKWDEF\na MR-DEY\nb -KWXEF\n"},
+      {"named rows", "HUMAN MKW\nMOUSE MR-\nYEAST -KW\n\nHUMAN DEF\nMOUSE DEY\nYEAST XEF\n"},
+      {"MSF",
+       "PileUp\n MSF: 6 Type: P ..\n Name: q Len: 6\n//\n  1   6\nq MKW DEF\na MR. DEY\nb ~KW "
+       "XEF\n"},
+      {"PHYLIP", " 3 6\nq MKW\na MR-\nb -KW\n\nDEF\nDEY\nXEF\n"},
+      {"PHYLIP", "3 6\nq_is_human MKW\nDEF\na MR-\nDEY\nb -KW\nXEF\n"},
+      {"PHYLIP", "3 6\nTENLETTERSMKWDEF\na long oneMR-DEY\nb         -KWXEF\n"},
+      {"PIR", ">P1;q\nsequence:q::::\nMKW\nDEF*\n>P1;a\nsome protein\nMR-DEY*\n>P1;b\n\n-KWXEF*\n"},
+      {"CSV", "key,sequence\n-1,MKWDEF\n-1,MRgg-DEY\n7,-KWXEF\n"},
       {"Clustal",
        "MUSCLE (3.8) multiple sequence alignment\n\nq MKW 3\na MR- 2\nb -KW 2\n   :\n\n"
        "q DEF 6\na DEY 5\nb XEF 5\n   *:\n"}};
@@ -76,6 +86,40 @@ TEST_CASE("gaps in the first row never shift positions unnoticed") {
 
 TEST_CASE("a protein named like an annotation is still the query") {
   CHECK(parse_alignment(">sa_kinase\nMKWDEFLIVPQRN\n", "f").source.query_name == "sa_kinase");
+  for (const std::string name : {"aa_seq", "design_consensus", "ss_pep"}) {
+    CHECK(rows_in(">" + name + "\nMKWD\n>a\nMRWD\n") == Rows{"MKWD", "MRWD"});
+  }
+  CHECK(rows_in(">a_consensus\nMKWD\n>a\nMRWD\n") == Rows{"MRWD"});
+  CHECK(rows_in(">a_consensus\nMKWD\n>a\nMRWD\n", {.query_name = "a_consensus"}).size() == 2);
+}
+
+TEST_CASE("rows of one name, and alignments of several queries, are kept apart") {
+  CHECK(rows_in("CLUSTAL\n\ns MK\ns MR\n\ns WD\ns WE\n") == Rows{"MKWD", "MRWE"});
+  const std::string two =
+      ">q\nMKWD\n>a\nMRW-\n" + std::string(1, '\0') + ">other\nPQRS\n>b\nPQK-\n";
+  test::Warnings warnings;
+  CHECK(rows_in(two, {.observer = warnings.observer()}) == Rows{"MKWD", "MRW-"});
+  CHECK(warnings.mention("several queries"));
+  CHECK(rows_in(two, {.query_name = "other"}) == Rows{"PQRS", "PQK-"});
+}
+
+TEST_CASE("an AlphaFold 3 job gives a chain's unpaired alignment") {
+  const std::string job = R"({"sequences": [{"ligand": {}},
+    {"protein": {"id": ["A", "B"], "unpairedMsa": ">q\nMKWD\n>a\nMRaW-\n"}},
+    {"protein": {"id": "C", "unpairedMsa": null}}]})";
+  CHECK(rows_in(job, {.chain = "B"}) == Rows{"MKWD", "MRW-"});
+  CHECK_REFUSED(rows_in(job), "--msa-chain");
+  CHECK_REFUSED(rows_in(job, {.chain = "C"}), "no unpairedMsa");
+}
+
+TEST_CASE("a format that is not read is named") {
+  CHECK_REFUSED(rows_in("PAR1\x15\x04"), "Parquet");
+  CHECK_REFUSED(rows_in("\x83\xA7version"), "BinaryCIF");
+  CHECK_REFUSED(rows_in("HHsearch 1.5\n>q\nMK\n"), "HH-suite profile");
+  CHECK_REFUSED(rows_in("\x01\x02\x03\x04\x05\x06"), "binary");
+  CHECK_REFUSED(rows_in("3 6\nq MKWDEF\na MR-DEY\n"), "3 rows of 6 columns");
+  const test::ScratchFolder folder;
+  CHECK_REFUSED(read_alignment(folder.write("f", std::string(17 << 20, 'W'))), "limit of 16 MB");
 }
 
 TEST_CASE("two joined chains are a complex, of which one may be chosen") {

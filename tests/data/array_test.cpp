@@ -101,6 +101,11 @@ TEST_CASE("text matrices give the same map, however they were saved") {
   const auto labelled = [](int i, int j) {
     return i == 0 ? j - 1 : j == 0 ? i - 1 : one_pair(i - 1, j - 1);
   };
+  const auto named = [&](int i, int j) {
+    return i > 0 && j > 0 ? fmt::to_string(labelled(i, j))
+           : i + j == 0   ? "\"\""
+                          : fmt::format("\"V{}\"", i + j);
+  };
   const std::string files[] = {
       table_of(12, one_pair) + "#>META> {\"a\": 1}\n",
       table_of(13, one_pair, " "),
@@ -108,6 +113,13 @@ TEST_CASE("text matrices give the same map, however they were saved") {
       test::replaced(table_of(20, one_pair, ";"), ".", ","),
       table_of(15, [](int i, int j) { return i == j ? NAN : one_pair(i, j); }),
       table_of(15, [](int i, int j) { return i < j ? one_pair(i, j) : 0; }),
+      table_of(15, [](int i, int j) { return std::abs(i - j) < 5 ? NAN : one_pair(i, j); }),
+      test::replaced(table_of(
+                         15, [](int i, int j) { return i < j ? NAN : one_pair(i, j); }, ","),
+                     "nan", ""),
+      test::replaced(table_of(15, [](int i, int j) { return i < j ? NAN : one_pair(i, j); }), "nan",
+                     "NA"),
+      table_of(16, named, ","),
       table_of(16, labelled, ",").substr(2)};
   for (const std::string& clean : files) {
     for (const std::string& text : test::everyday_variants(clean)) {
@@ -125,7 +137,7 @@ TEST_CASE("a matrix must fit the query or its alignment's columns") {
                 "14 residues and the query has 12");
   CHECK_REFUSED(best_pair(text.substr(0, text.size() - 6)), "f:14: the matrix is not square");
   CHECK_REFUSED(best_pair(text.substr(0, text.size() - 29)), "14 columns but 13 rows");
-  CHECK_REFUSED(best_pair(test::replaced(text, "0.5", "inf")), "f:2: the score \"inf\"");
+  CHECK_REFUSED(best_pair(test::replaced(text, "0.5", "inf")), "(2, 10) is inf");
 }
 
 TEST_CASE("a matrix of distances is not ranked farthest first") {
@@ -145,6 +157,8 @@ TEST_CASE("distograms sum the bins under 8 angstroms") {
   trrosetta[1] = 0.1F;
   trrosetta[12] = 0.2F;
   trrosetta[13] = 0.3F;
+  CHECK(score(trrosetta) == Approx(0.3));
+  std::ranges::rotate(trrosetta, trrosetta.begin() + 1);
   CHECK(score(trrosetta) == Approx(0.3));
   CHECK(score(std::vector<float>(64, -2)) == Approx(19.0 / 64));
 }
@@ -169,6 +183,7 @@ TEST_CASE("AlphaFold 3's tokens are gathered into one chain's residues") {
                       [0.9, 0.5, 1, 1, 0], [0.9, 0.125, 0.75, 0, 1]]})";
   CHECK(parse_contact_map(text, "f").contacts ==
         Contacts{{0, 1, 0.5F}, {0, 2, 0.125F}, {1, 2, 0.75F}});
+  CHECK(parse_contact_map(text, "f", {.chain = "B,B"}).chains == ChainLayout({3, 3}));
   CHECK_REFUSED(best_pair(text, {.query = Query::of_length(5)}), "\"B\" (3 residues)");
   CHECK_REFUSED(best_pair(text.substr(0, 150)), "cannot read the JSON");
   CHECK_REFUSED(best_pair(R"({"pae": []})"), "no contact_probs");

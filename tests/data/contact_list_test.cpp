@@ -52,6 +52,15 @@ TEST_CASE("every list format gives the same pairs, however it was saved") {
       "0.5\n####\n",
       "i\tj\tgene\ti_id\tj_id\tr_sco\ts_sco\tprob\tI_prob\n1\t9\tA\t1_M\t9_L\t0.75\t2\t1.000\tN/"
       "A\n3\t12\tA\t3_W\t12_Q\t0.5\t3\t1.000\tN/A\n",
+      "1 M 9 L 0.75 0\n3 W 12 Q 0.5 0\n",
+      "1 M 9 L 0.1 0.2 0.3 0.75\n3 W 12 Q 0.3 0.2 0.1 0.5\n",
+      "1 9 0.3 0.75\n3 12 0.2 0.5\n",
+      "\"\",\"row\",\"col\",\"v\"\n\"1\",1,9,0.75\n\"2\",3,12,0.5\n",
+      "\"V1\" \"V2\" \"V3\"\n\"1\" 1 9 0.75\n\"2\" 3 12 0.5\n",
+      ",0,1,2\n0,1,9,0.75\n1,3,12,0.5\n",
+      "rank,Position A,Position B,weight\n1,1,9,0.75\n2,3,12,0.5\n",
+      "x-score: 0.2\nThe score is based on the following contacts: \n\n0 8 0 8 0.75\n2 11 0 8 "
+      "0.5\n",
       "i j raw apc ii jj\n0 8 0.1 0.75 M1 L9\n2 11 0.9 0.5 W3 Q12\n",
       "i\tj\taa_i\taa_j\tp(cbcb<8)\tmaxdistbin\n0\t8\tM\tL\t0.75\t5.1\n2\t11\tW\tQ\t0.5\t>21.69\n",
       "i\tj\taa_i\taa_j\tp(cbcb<8)\tmaxdistbin\n1\t9\tM\tL\t0.75\t5.1\n3\t12\tW\tQ\t0.5\t>21.69\n"};
@@ -106,7 +115,8 @@ TEST_CASE("a list without letters is never shifted by guess") {
 TEST_CASE("repeated, mirrored and distant pairs") {
   CHECK(pairs_in("1 9 1\n9 1 0.5\n3 12 0.25\n3 12 0.5\n4 4 1\n") == two_pairs);
   CHECK(pairs_in("1 9 0 12 0.99\n1 9 0 8 0.75\n3 12 0 8 0.5\n") == two_pairs);
-  CHECK(pairs_in("1 9 9.5 11 1\n3 12 5 6.5 1\n") == Contacts{{2, 11, 1}, {0, 8, 0}});
+  CHECK(pairs_in("1 9 9.5 11 1\n3 12 5 6.5 1\n") == Contacts{{2, 11, 1}});
+  CHECK(pairs_in("2 10 0 20 0.99\n1 9 0 8 0.75\n3 12 0 8 0.5\n") == two_pairs);
   CHECK(pairs_in("MODEL 1\n1 9 0.75\n3 12 0.5\nEND\nMODEL 2\n2 10 1\n") == two_pairs);
 }
 
@@ -114,6 +124,65 @@ TEST_CASE("one chain is taken from a list of several") {
   const std::string text = "A1 B9 0 8 1\nB1 B9 0 8 0.75\nA2 A9 0 8 1\nB3 B12 0 8 0.5\n";
   CHECK_REFUSED(pairs_in(text), "f:1: the pairs are of several chains");
   CHECK(pairs_in(text, {.query = query, .chain = "B"}) == two_pairs);
+}
+
+TEST_CASE("a rare layout is refused by pointing to --columns, which then reads it") {
+  const std::pair<std::string, std::string> files[] = {
+      {"LEN\t12\nCON\t0\t8\t0.75\nCON\t2\t11\t0.5\nPRF\t0\tM\tX\t0.1\n", "2,3,4"},
+      {"#name kind viterbi res1 res2 x\nt par 0.75 9 1 a\nt par 0.5 12 3 b\n", "res2,res1,viterbi"},
+      {"Helix Position Helix Position P\nH1 1 H2 9 0.75\nH1 3 H2 12 0.5\n", "2,4,5"},
+      {"PFRMAT RR\nSEQRES MKWDEFHILNPQ\nCONTC 1 9 M L 0 8 0.75\nCONTC 3 12 W Q 0 8 0.5\nEND\n",
+       "2,3,8"},
+      {"1 9 .5 .25 .125 .125\n3 12 .25 .25 .25 .25\n", "1,2,3-4"}};
+  for (const auto& [clean, columns] : files) {
+    for (const std::string& text : test::everyday_variants(clean)) {
+      INFO(text);
+      CHECK_REFUSED(pairs_in(text), "--columns");
+      CHECK(pairs_in(text, {.query = query, .columns = columns}) == two_pairs);
+    }
+  }
+  CHECK_REFUSED(pairs_in("1 9 1\n", {.columns = "1"}), "must be I,J,SCORE");
+  CHECK_REFUSED(pairs_in("a b\n1 9\n", {.columns = "a,c"}), "under the columns");
+}
+
+TEST_CASE("pairs between chains never pass for pairs within one") {
+  const std::string segments =
+      "i,A_i,j,A_j,cn,segment_i,segment_j\n2,K,3,P,9,A_1,B_1\n1,M,9,L,0.75,A_1,A_1\n3,W,12,Q,0.5,A_"
+      "1,A_1\n";
+  CHECK_REFUSED(pairs_in(segments), "chains of a complex");
+  CHECK(pairs_in(segments, {.query = query, .chain = "A"}) == two_pairs);
+  const Query complex = query_of(read_sequence(protein + ":GGPW"));
+  CHECK(pairs_in(segments, {complex}).front() == Contact{1, 14, 9});
+  CHECK(pairs_in("A12 B1 0.5\n", {complex}) == Contacts{{11, 12, 0.5F}});
+  CHECK(pairs_in("chain1 res1 chain2 res2 score\nB 1 A 12 0.5\n", {complex}) ==
+        Contacts{{11, 12, 0.5F}});
+  CHECK_REFUSED(pairs_in("A13 B1 0.5\n", {complex}), "not among the 12 residues of chain A");
+
+  const test::ScratchFolder folder;
+  const ContactMap map{.length = 16,
+                       .sequence = complex.sequence,
+                       .contacts = {{11, 15, 0.9F}, {0, 8, 0.5F}},
+                       .chains = complex.chains};
+  for (const char* name : {"m.rr", "m.tsv"}) {
+    write_contact_map(map, folder.path() / name);
+    for (const Query& known : {complex, Query()}) {
+      const ContactMap read = read_contact_map(folder.path() / name, {known});
+      CHECK(read.chains == map.chains);
+      CHECK(top_contacts(read, 9) == map.contacts);
+    }
+    CHECK(read_contact_map(folder.path() / name, {.query = query, .chain = "A"}).contacts ==
+          Contacts{{0, 8, 0.5F}});
+  }
+}
+
+TEST_CASE("a CASP file without its end, or with one score, comes with a warning") {
+  test::Warnings warnings;
+  CHECK(parse_contact_map("PFRMAT RR\n1 9 0 8 1\n2 9 0 8 1\n3 9 0 8 0\n", "f",
+                          {.observer = warnings.observer()})
+            .complete);
+  CHECK(warnings.mention("may be cut off"));
+  CHECK(warnings.mention("all 2 of its scores are equal"));
+  CHECK_REFUSED(pairs_in("1 9 0\n2 9 0\n"), "no contacts");
 }
 
 TEST_CASE("a bad list is refused with its line and cause") {
@@ -127,7 +196,7 @@ TEST_CASE("a bad list is refused with its line and cause") {
   CHECK_REFUSED(pairs_in("l 9 0 8 1\n2 10 0 8 1\n"), "f:1: this row does not start");
   CHECK_REFUSED(pairs_in("1 9 -0.2 0.4 0.1\n"), "f:1: no known contact list");
   CHECK_REFUSED(pairs_in("i\tj\tscore\trank\n1\t9\t\t1\n"), "f:2: the score \"\"");
-  CHECK_REFUSED(pairs_in("i j distance\n1 9 5.2\n"), "f:1: no column is known to hold the score");
+  CHECK_REFUSED(pairs_in("i j x y\n1 9 5.2 3\n"), "f:1: no column is known to hold the score");
   CHECK_REFUSED(pairs_in("PFRMAT RR\nEND\n"), "no contacts");
   CHECK_REFUSED(pairs_in("Too few sequences!\n"), "it starts \"Too few sequences!\"");
   CHECK_REFUSED(pairs_in("\x80\x04\x95"), "pickle");
@@ -168,7 +237,7 @@ TEST_CASE("random maps survive a round trip through every output format") {
     for (float& value : matrix.values()) value = random.normal();
     ContactMap map = map_from_matrix(matrix);
     map.sequence = test::random_protein(length, random);
-    for (const char* name : {"m.rr", "m.mat", "m.npy", "m.TSV"}) {
+    for (const char* name : {"m.rr", "m.mat", "m.npy", "m.TSV", "m.csv.gz"}) {
       INFO(name << " of " << length);
       write_contact_map(map, folder.path() / name, {"a remark\n1 2 0 8 9"});
       const ContactMap read = read_contact_map(folder.path() / name);

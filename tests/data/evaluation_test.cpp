@@ -74,14 +74,37 @@ TEST_CASE("a picture puts candidates below the diagonal and native contacts abov
   const NativeContacts native = small_native();
   const std::string svg =
       plot_contacts(30, std::vector<Contact>{{0, 6, 1}, {1, 7, 0}}, {.native = &native});
-  // Cells are 20 pixels wide, from (70, 68).
-  CHECK_THAT(svg, ContainsSubstring("fill=\"#555555\" d=\"M191.00 69.00h18"));
-  CHECK_THAT(svg, ContainsSubstring("fill=\"#0f1973\" d=\"M71.00 189.00h18"));
-  CHECK_THAT(svg, ContainsSubstring("stroke=\"#f5aa28\" stroke-width=\"2.50\" d=\"M91.00 209.00L"));
+  // Cells are 20 pixels wide, from (70, 64).
+  CHECK_THAT(svg, ContainsSubstring("fill=\"#555555\" d=\"M191.00 65.00h18"));
+  CHECK_THAT(svg, ContainsSubstring("fill=\"#0a1e69\" d=\"M71.00 185.00h18"));
+  CHECK_THAT(svg, ContainsSubstring("stroke=\"#fa9650\" stroke-width=\"2.50\" d=\"M91.00 205.00L"));
   CHECK_THAT(svg, ContainsSubstring("1 of 2 are true contacts"));
   CHECK_THAT(plot_refinement(small_map, small_map, 2),
              ContainsSubstring("Rough: 2 pairs") && ContainsSubstring("Refined: 2 pairs"));
   CHECK_REFUSED(plot_contacts(31, {}, {.native = &native}), "31 positions");
+}
+
+TEST_CASE("a picture's colours span its scores, and its axes name chains and show tracks") {
+  const Alignment alignment =
+      parse_alignment("#6,6\t1,1\n>q\nMKWDEFHILNPQ\n>a\nMKW---------\n", "f");
+  CHECK(coverage_of(alignment)[3] == 0.5F);
+  const std::string svg = plot_contacts(12, std::vector<Contact>{{0, 6, 0.99F}, {1, 7, 0.98F}},
+                                        {.chains = alignment.chains,
+                                         .secondary_structure = "HHHHCCEEEECC",
+                                         .coverage = coverage_of(alignment)});
+  CHECK_THAT(svg, ContainsSubstring("fill=\"#f5af32\" d=\"M122") && ContainsSubstring(">B3<") &&
+                      ContainsSubstring(">coverage<") && ContainsSubstring(">helix<"));
+  CHECK_REFUSED(plot_contacts(12, {}, {.secondary_structure = "HH"}), "a track has 2 positions");
+}
+
+TEST_CASE("a curve along the chain breaks where a figure is missing") {
+  const ContactMap model{.residues = {{"A", "1", 'M', 50}, {"A"}, {"A", "3", 'W', 100}}};
+  const std::vector<ResidueFigures> models{{"<a>", {1, 1, 0}, plddt_of(model)}};
+  CHECK(models[0].plddt[0] == 0.5);
+  CHECK_THAT(plot_residues(models),
+             ContainsSubstring("d=\"M100.00 132.00H220.00H340.00M700.00 76.00H820.00H940.00\"") &&
+                 ContainsSubstring("pLDDT") && !ContainsSubstring("<a>") &&
+                 !ContainsSubstring("nan"));
 }
 
 TEST_CASE("a title stays text") {

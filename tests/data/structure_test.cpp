@@ -2,42 +2,22 @@
 
 #include <cmath>
 
+#include <contactnet/core/files.hpp>
+#include <contactnet/data/model_output.hpp>
 #include <contactnet/data/native_contacts.hpp>
+#include <contactnet/data/plot.hpp>
 #include <contactnet/data/structure.hpp>
 #include <contactnet/data/target_evaluation.hpp>
 #include "tests/data/reading.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/structures.hpp"
 
 namespace contactnet {
 namespace {
 
+using test::atoms_of;
+
 const std::string protein = "MKWDEFHILNPQRSTVYACGWHMDKFNEQYLPTICRVSGA";
-
-std::string_view name_of(char letter) {
-  constexpr std::string_view names =
-      "UNKALACYSASPGLUPHEGLYHISILELYSLEUMETASNPROGLNARGSERTHRVALTRPTYR";
-  return names.substr(3 * state_letters.find(letter), 3);
-}
-
-/// A hairpin of 40 positions: p faces 39 - p, 5 angstroms away.
-Point place_of(int position) {
-  return {3.8F * std::min(position, 39 - position), position < 20 ? 0.0F : 5.0F, 0};
-}
-
-/// The atoms of `letters`, which lie at positions from `first` and are numbered from `number`.
-std::string atoms_of(std::string_view letters, int first, int number, char chain = 'A',
-                     char insertion = ' ') {
-  std::string text;
-  for (int k = 0; k < std::ssize(letters); ++k) {
-    const auto [x, y, z] = place_of(first + k);
-    for (const char* atom : {"CA", "CB"}) {
-      text += fmt::format(
-          "ATOM  {:5}  {:<3} {} {}{:4}{}   {:8.3f}{:8.3f}{:8.3f}  1.00  0.00           C\n", 1,
-          atom, name_of(letters[k]), chain, number + k, insertion, x, y, z);
-    }
-  }
-  return text;
-}
 
 NativeContacts native_in(std::string_view text, const std::string& query = protein,
                          const NativeOptions& options = {}) {
@@ -174,6 +154,14 @@ TEST_CASE("mmCIF is read by the author's chains and numbers") {
   CHECK(chain.id == "U");
   CHECK(chain.sequence() == "GW");
   CHECK(chain.residues[0].label() == "16");
+  const auto without = [&](const std::string& tag) {
+    return test::replaced(text, "." + tag + "\n", ".other\n");
+  };
+  for (const char* tag : {"id", "type_symbol", "label_alt_id", "label_asym_id", "label_seq_id"}) {
+    CHECK(parse_structure(without(tag), "f").chains.at(0).sequence() == "GW");
+  }
+  CHECK_REFUSED(parse_structure(without("Cartn_y"), "f"), "_atom_site.Cartn_y");
+  CHECK(parse_structure(text + "_cell.length_a wide\n_struct_conn.id x\n", "f").chains.size() == 1);
   CHECK_REFUSED(parse_structure(text + "3 C", "f"), "cannot read the structure");
 }
 
@@ -256,6 +244,59 @@ TEST_CASE("both chains of a complex are placed, on the copies that touch") {
   CHECK_REFUSED(read_native(folder.write("g", far_copy), query), "chain B of the query");
   CHECK_REFUSED(read_native(folder.path() / "g", query_of(read_sequence(first + ":" + first))),
                 "only chain \"C\"");
+}
+
+TEST_CASE("copies of a chain are told apart without ids, and a chain in parts is joined") {
+  const auto part = [](int first, int count, int number, char id) {
+    return atoms_of(protein.substr(first, count), first, number, id);
+  };
+  for (const char id : {' ', 'A'}) {
+    for (const std::string end : {"TER\n", ""}) {
+      CHECK(placement(native_in(part(0, 30, 1, id) + end + part(8, 32, 9, id))) == "9-40=9");
+      CHECK(placement(native_in(part(0, 10, 1, id) + end + part(15, 25, 16, id))) ==
+            "1-10=1 16-40=16");
+    }
+  }
+  CHECK(placement(native_in(part(0, 30, 1, ' ') + "TER\n" + part(8, 32, 31, ' '))) == "9-40=31");
+}
+
+TEST_CASE("a structure is not faulted for its force field, its later models or its placeholders") {
+  const std::string text = atoms_of(protein, 0, 1);
+  CHECK(placement(native_in(
+            test::replaced(test::replaced(text, "HIS A", "HISEA"), "MET A", "NMETA"))) == "1-40=1");
+  CHECK(native_in(test::replaced(text, " A ", "BA ")).mapping.chain == "BA");
+  CHECK(parse_structure("MODEL 1\n" + text + "MODEL 2\nATOM cut", "f").models == 2);
+  std::string heaped;
+  for (int k = 0; k < 3; ++k) heaped += atoms_of(protein.substr(k, 1), 0, k + 1);
+  CHECK(placement(native_in(heaped + atoms_of(protein.substr(3), 3, 4))) == "4-40=4");
+  const std::string unseen = test::replaced(atoms_of("MKW", 0, 1), "  1.00", "  0.00");
+  CHECK(placement(native_in(unseen + atoms_of(protein.substr(3), 3, 4))) == "4-40=4");
+  CHECK(native_in(test::replaced(atoms_of(protein.substr(1), 1, 2), "  1.00", "  0.00"))
+            .mapping.resolved == 39);
+}
+
+TEST_CASE("a model is written back with a B-factor for each position") {
+  const test::ScratchFolder folder;
+  const auto model = folder.write(
+      "m", atoms_of(protein.substr(2), 2, -5, 'Q') + "TER\n" +
+               "HETATM    1 ZN    ZN Q 900       9.000   9.000   9.000  1.00 30.00          ZN\n");
+  const MapOptions options{Query::of_sequence(protein)};
+  const ContactMap map = read_contact_map(model, options);
+  std::vector<double> values(40, 12.5);
+  values[7] = 80;
+  values[8] = NAN;
+  for (const char* name : {"b.pdb", "b.CIF"}) {
+    write_b_factors(model, map, values, folder.path() / name);
+    const ContactMap read = read_contact_map(folder.path() / name, options);
+    CHECK(read.contacts == map.contacts);
+    CHECK(read.residues[7].label == "0");
+    CHECK(read.residues[7].b_factor == 80);
+    CHECK(read.residues[8].b_factor == 0);
+    CHECK(read.residues[39].b_factor == 12.5F);
+    CHECK(read_file(folder.path() / name).find("ZN") != std::string::npos);
+  }
+  CHECK_REFUSED(write_b_factors(model, map, values, folder.path() / "b.txt"), ".pdb or .cif");
+  CHECK(secondary_structure_of(map.distances, 40).substr(4, 10) == "EEEEEEEEEE");
 }
 
 }  // namespace contactnet

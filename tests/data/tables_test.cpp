@@ -33,6 +33,7 @@ TEST_CASE("secondary structure comes out as H E C from each program's own order"
       CHECK(values_of(profile.values) == Values{0.25, 0.25, 0.5, 0.25, 0.75, 0});
     }
   }
+  CHECK(values_of(parse_profile("Conf: 9\nPred: E\n  AA: M\n  10 20\n", "f").values)[1] > 0.9);
   CHECK(values_of(parse_profile(">q\nCH\n", "f").values) == Values{0, 0, 1, 1, 0, 0});
 }
 

@@ -16,8 +16,8 @@ file(CREATE_LINK ${root} ${PROJECT_BINARY_DIR}/include/contactnet SYMBOLIC)
 file(GLOB sources CONFIGURE_DEPENDS ${root}/data/*.cpp ${root}/data/formats/*.cpp
   ${root}/data/plots/*.cpp)
 
-add_library(readers STATIC ${sources} ${root}/core/files.cpp ${root}/core/resources.cpp
-  ${root}/core/tensor.cpp)
+add_library(readers STATIC ${sources} ${root}/core/input_files.cpp ${root}/core/output_files.cpp
+  ${root}/core/resources.cpp ${root}/core/tensor.cpp)
 target_include_directories(readers PUBLIC ${PROJECT_BINARY_DIR}/include ${root})
 target_compile_definitions(readers PUBLIC _GLIBCXX_ASSERTIONS)
 target_compile_options(readers PUBLIC -O1 -gline-tables-only

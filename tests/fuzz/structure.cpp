@@ -1,4 +1,4 @@
-#include <contactnet/data/formats/chain_matching.hpp>
+#include <contactnet/data/formats/structure_placement.hpp>
 #include "tests/fuzz/fuzzing.hpp"
 
 void contactnet::fuzz::read(std::string_view bytes) {
@@ -8,7 +8,9 @@ void contactnet::fuzz::read(std::string_view bytes) {
     std::string query = own_sequence(structure.chains[0]);
     query.insert(query.size() / 3, "MKW");
     query.erase(2 * query.size() / 3, 2);
-    const ChainMatch match = match_chains(structure.chains, query, {{}, "f"});
-    require(native_of(match, query).mapping.resolved > 0);
+    const std::string name = "f";
+    const Observer silent;
+    require(native_of(place_structure(structure, "", Query::of_sequence(query), {silent, name}))
+                .mapping.resolved > 0);
   });
 }

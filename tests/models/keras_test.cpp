@@ -95,6 +95,20 @@ TEST_CASE("a Keras model is wired as its description says") {
   CHECK(output.values()[0] == Catch::Approx(1 / (1 + std::exp(-0.75))));
 }
 
+TEST_CASE("layers that are named otherwise in the weights are paired by their order") {
+  const test::ScratchFolder folder;
+  folder.write("model.json", small_network);
+  {
+    HighFive::File file(folder.path() / "modelw.h5", HighFive::File::Create);
+    write_layer(file, "z/conv", {1, 1, 441, 1}, {{"kernel:0", 0.25F}});
+    write_layer(file, "a", {1}, {{"gamma:0", 3}, {"moving_mean:0", 1}, {"moving_variance:0", 3}});
+    file.createGroup("model_weights/idle");
+    file.getGroup("model_weights")
+        .createAttribute("layer_names", std::vector<std::string>{"z/conv", "idle", "a"});
+  }
+  CHECK(load_model(folder.path()).network.nodes()[2].weights.at(0).values()[0] == 0.25F);
+}
+
 TEST_CASE("what a Keras model asks and cannot have is named") {
   const auto [field, value, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"2/class_name", R"("LSTM")", "layer 'mean' (LSTM): this kind of layer is not supported"},
