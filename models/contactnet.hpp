@@ -8,6 +8,8 @@
 #include <contactnet/core/version.hpp>
 #include <contactnet/data/evaluation.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
+#include <contactnet/data/map_output.hpp>
+#include <contactnet/data/model_output.hpp>
 #include <contactnet/data/plot.hpp>
 #include <contactnet/data/profile.hpp>
 #include <contactnet/models/inference/manifest_jobs.hpp>

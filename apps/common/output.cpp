@@ -19,4 +19,14 @@ void check_svg_extension(const std::filesystem::path& output) {
   }
 }
 
+void check_json_has_room(bool json, const std::filesystem::path& output) {
+  if (json && is_standard_output(output)) {
+    throw InputError("--json and -o cannot both use standard output");
+  }
+}
+
+Json position_json(const ChainLayout& chains, int64_t position) {
+  return chains.count() == 1 ? Json(position + 1) : Json(chains.label(position));
+}
+
 }  // namespace contactnet::app

@@ -61,7 +61,7 @@ Observer CommonOptions::observer() const {
 int run_program(const std::string& name, int argc, char** argv,
                 const std::function<void(CLI::App&)>& define) {
   const auto fail = [&](std::string_view cause, int code) {
-    fmt::print(stderr, "{}: error: {}\n", name, cause);
+    std::fputs(fmt::format("{}: error: {}\n", name, cause).c_str(), stderr);
     return code;
   };
   CLI::App app("", name);

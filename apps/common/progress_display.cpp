@@ -3,10 +3,19 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
 
 namespace contactnet::app {
+namespace {
+
+/// Unlike fmt::print, this does not throw: a message that cannot be shown must not stop the work.
+void print_line(std::string_view line) {
+  std::fputs(fmt::format("{}\n", line).c_str(), stderr);
+}
+
+}  // namespace
 
 ProgressDisplay::ProgressDisplay() = default;
 
@@ -32,7 +41,7 @@ void ProgressDisplay::show(const Progress& progress) {
       (now - started_) / (progress.done - done_at_start_) * (progress.total - progress.done));
   const std::string status = fmt::format("{}/{}, {}:{:02} left", progress.done, progress.total,
                                          seconds.count() / 60, seconds.count() % 60);
-  if (!terminal) return fmt::print(stderr, "{}: {}\n", stage_, status);
+  if (!terminal) return print_line(fmt::format("{}: {}", stage_, status));
 
   namespace option = indicators::option;
   if (!bar_) {
@@ -47,7 +56,7 @@ void ProgressDisplay::show(const Progress& progress) {
 void ProgressDisplay::print(std::string_view line) {
   const std::lock_guard lock(mutex_);
   erase_bar();
-  fmt::print(stderr, "{}\n", line);
+  print_line(line);
 }
 
 void ProgressDisplay::erase_bar() {

@@ -1,9 +1,7 @@
 #include "apps/common/reading_flags.hpp"
 
-#include <limits>
+#include <map>
 #include <string>
-
-#include <contactnet/core/numbers.hpp>
 
 namespace contactnet::app {
 namespace {
@@ -37,7 +35,7 @@ void add_selection_flags(CLI::App& command, PairSelection& selection,
       ->type_name("N|L/5|2L|all");
   command
       .add_option("--min-separation", selection.separation,
-                  "Only pairs at least this far apart along a chain (default: 6)")
+                  "The least separation of the chosen pairs (default: 6)")
       ->check(CLI::Range(1, ChainLayout::between_chains).description(""))
       ->type_name("S")
       ->group(pairs);
@@ -74,22 +72,35 @@ void add_map_flags(CLI::App& command, MapOptions& options) {
       .add_option("--map-chain", options.chain, "The chain, or two, to take from a map of several")
       ->type_name("A|A,B")
       ->group(group);
+  command
+      .add_option("--columns", options.columns, "A table's columns, by name or by number from 1")
+      ->type_name("I,J,SCORE")
+      ->group(group);
+  const std::map<std::string, Values> ways{
+      {"scores", Values::scores}, {"distances", Values::distances}, {"ranks", Values::ranks}};
+  command
+      .add_option_function<std::string>(
+          "--values", [&options, ways](const std::string& way) { options.values = ways.at(way); },
+          "What a map's values are: scores (highest first), distances, or ranks (lowest first)")
+      ->transform(CLI::IsMember(ways, CLI::ignore_case).description(""))
+      ->type_name("scores|distances|ranks")
+      ->group(group);
 }
 
-void add_top_flag(CLI::App& command, std::optional<int64_t>& count) {
-  const auto choose = [&count](const std::string& choice) {
-    if (choice == "L") return;
-    const std::optional<int64_t> number =
-        choice == "all" ? std::numeric_limits<int64_t>::max() : number_from<int64_t>(choice);
-    if (number < 1) {
-      throw CLI::ValidationError("--top", "must be L, all or a positive number, not " + choice);
-    }
-    count = number;
-  };
+void add_map_output_flags(CLI::App& command, MapOutput& output) {
+  const std::string writing = "Writing maps";
   command
-      .add_option_function<std::string>("--top", choose,
-                                        "How many of a map's best pairs to take (default: L)")
-      ->type_name("L|N|all");
+      .add_option("--format", output.format,
+                  "In place of the name's; casp is a submission, scored 0 to 1")
+      ->transform(CLI::IsMember(map_formats(), CLI::ignore_case))
+      ->group(writing);
+  command.add_option("--target", output.target, "The TARGET of a CASP file")
+      ->type_name("NAME")
+      ->group(writing);
+  command.add_option("--author", output.author, "The AUTHOR of a CASP file")
+      ->type_name("CODE")
+      ->group(writing);
+  add_selection_flags(command, output.selection, "all; L in scripts and restraints");
 }
 
 }  // namespace contactnet::app

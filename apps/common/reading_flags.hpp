@@ -1,12 +1,11 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <cstdint>
-#include <optional>
 #include <string>
 
 #include <contactnet/data/alignment.hpp>
 #include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/map_output.hpp>
 #include <contactnet/data/selection.hpp>
 
 namespace contactnet::app {
@@ -23,10 +22,10 @@ void add_selection_flags(CLI::App& command, PairSelection& selection,
 /// --query, --msa-chain and --query-gaps.
 void add_alignment_flags(CLI::App& command, AlignmentOptions& options);
 
-/// --first-number and --map-chain.
+/// --first-number, --map-chain, --columns and --values.
 void add_map_flags(CLI::App& command, MapOptions& options);
 
-/// --top L|N|all. L leaves `count` empty, and all makes it the largest number.
-void add_top_flag(CLI::App& command, std::optional<int64_t>& count);
+/// --format, --target, --author and the flags of a selection.
+void add_map_output_flags(CLI::App& command, MapOutput& output);
 
 }  // namespace contactnet::app

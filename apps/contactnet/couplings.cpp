@@ -11,6 +11,7 @@
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/models/language/language_model.hpp>
 #include "apps/common/output.hpp"
+#include "apps/common/reading_flags.hpp"
 #include "apps/contactnet/commands.hpp"
 #include "apps/contactnet/feature_job.hpp"
 
@@ -53,7 +54,9 @@ void write_language_contacts(const Arguments& arguments, const FeatureJob& job) 
   const LanguageModel model(job.context(), name, {.exact = arguments.exact});
   ContactMap map = map_from_matrix(model.run(joined_chains(query)).contacts, query.chains);
   map.sequence = query.sequence;
-  write_contact_map(map, flags.output, {"Scores are probabilities from ESM-2's contact head"});
+  MapOutput writing = flags.writing;
+  writing.remarks = {"Scores are probabilities from ESM-2's contact head"};
+  write_map(map, flags.output, writing);
 
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started;
   if (!flags.common.json) {
@@ -69,7 +72,8 @@ void write_language_contacts(const Arguments& arguments, const FeatureJob& job) 
 
 void run(const Arguments& arguments) {
   const FeatureFlags& flags = arguments.flags;
-  check_map_extension(flags.output);
+  check_map_output(flags.output, flags.writing);
+  check_json_has_room(flags.common.json, flags.output);
   if (!arguments.potential.empty()) check_map_extension(arguments.potential);
   check_output_paths({flags.output, arguments.potential}, {flags.msa, flags.sequence});
   std::string name = arguments.method;
@@ -96,7 +100,9 @@ void add_couplings_command(CLI::App& app) {
   command.add_option("--language-model", arguments->language_model, "esm2, a hub name or a folder")
       ->type_name("MODEL");
   command.add_flag("--exact", arguments->exact, "Run the language model in float32 throughout");
-  arguments->flags.add_to(command, "The map: .rr (CASP), .mat (CCMpred), .npy or .tsv");
+  add_map_output_flags(command, arguments->flags.writing);
+  arguments->flags.add_to(command,
+                          "The map: .rr (CASP), .mat (CCMpred), or any other of convert's");
   command.footer(
       "Examples:\n"
       "  contactnet couplings --msa ras.a3m -o ras.rr\n"

@@ -3,14 +3,13 @@
 #include <memory>
 
 #include <contactnet/data/target_evaluation.hpp>
+#include "apps/common/reading_flags.hpp"
 #include "apps/contactnet/commands.hpp"
 #include "apps/contactnet/evaluation_report.hpp"
 #include "apps/contactnet/inputs.hpp"
 
 namespace contactnet::app {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct Arguments {
   MapInputs inputs;
@@ -19,6 +18,7 @@ struct Arguments {
   std::string chain;
   std::string manifest;
   std::string maps_folder;
+  PairSelection selection;
 };
 
 void evaluate_files(const Arguments& arguments) {
@@ -26,8 +26,9 @@ void evaluate_files(const Arguments& arguments) {
   const ManifestRow target{.native = arguments.native,
                            .contacts = {arguments.contacts.begin(), arguments.contacts.end()},
                            .chain = arguments.chain};
-  print_evaluations(evaluate_target(target, {}, arguments.inputs.map_options()),
-                    arguments.inputs.common.json);
+  print_evaluations(
+      evaluate_target(target, {}, arguments.inputs.map_options(), arguments.selection),
+      arguments.inputs.common.json);
 }
 
 void evaluate_manifest(const Arguments& arguments) {
@@ -38,10 +39,11 @@ void evaluate_manifest(const Arguments& arguments) {
   int64_t failed = 0;
   for (ManifestRow& target : targets) {
     options.observer.report({"evaluating", done++, std::ssize(targets)});
-    if (!arguments.maps_folder.empty())
-      target.contacts = {fs::path(arguments.maps_folder) / (target.id + ".rr")};
     try {
-      std::ranges::move(evaluate_target(target, arguments.inputs.alignment_options(), options),
+      if (!arguments.maps_folder.empty())
+        target.contacts = {map_in_folder(arguments.maps_folder, target.id)};
+      std::ranges::move(evaluate_target(target, arguments.inputs.alignment_options(), options,
+                                        arguments.selection),
                         std::back_inserter(results));
     } catch (const InputError& error) {
       options.observer.warn(fmt::format("{} is left out: {}", target.id, error.what()));
@@ -70,17 +72,20 @@ void add_evaluate_command(CLI::App& app) {
                                               "A PDB or mmCIF file, or a list of true contacts")
                                   ->type_name("FILE");
   contacts->needs(native);
-  command.add_option("--chain", arguments->chain, "The native's chain (default: the best match)")
-      ->type_name("ID");
+  command
+      .add_option("--chain", arguments->chain,
+                  "The native's chain, or two (default: the best match)")
+      ->type_name("A|A,B");
   CLI::Option* const manifest = command
                                     .add_option("--manifest", arguments->manifest,
                                                 "A table of targets: id, native, contacts, msa")
                                     ->type_name("FILE");
   command
       .add_option("--maps", arguments->maps_folder,
-                  "Judge DIR/ID.rr in place of the manifest's maps")
+                  "Judge the maps that infer refine --manifest wrote there")
       ->type_name("DIR")
       ->needs(manifest);
+  add_selection_flags(command, arguments->selection, "L; all of a complete map");
   arguments->inputs.add_to(command);
   manifest->excludes("--contacts", "--native", "--chain", "--msa", "--sequence");
   command.footer(

@@ -31,86 +31,148 @@ Json table_json(const std::function<Json(size_t, size_t)>& cell) {
   return table;
 }
 
-Json mapping_json(const ChainMapping& mapping, int64_t length) {
+/// A count is whole unless a tie was shared.
+Json count_json(double count) {
+  return count == std::round(count) ? Json(std::llround(count)) : Json(count);
+}
+
+std::string count_text(double count) {
+  return fmt::format("{:.{}f}", count, count == std::round(count) ? 0 : 1);
+}
+
+int64_t query_length(const Evaluation& evaluation) {
+  return std::ssize(evaluation.candidates.residue_f1);
+}
+
+Json mapping_json(const ChainMapping& mapping, const Evaluation& evaluation) {
   if (mapping.segments.empty()) return nullptr;
   Json segments;
   for (const MatchedSegment& segment : mapping.segments) {
-    segments.push_back({{"query", {segment.first + 1, segment.last + 1}},
+    segments.push_back({{"query", Json::array({position_json(evaluation.chains, segment.first),
+                                               position_json(evaluation.chains, segment.last)})},
                         {"structure", Json::array({segment.first_residue, segment.last_residue})}});
   }
   return {{"chain", mapping.chain},
           {"resolved", mapping.resolved},
           {"identical", mapping.identical},
-          {"coverage", static_cast<double>(mapping.resolved) / length},
+          {"coverage", static_cast<double>(mapping.resolved) / query_length(evaluation)},
           {"segments", segments}};
+}
+
+Json accuracy_json(const Accuracy& accuracy) {
+  return {{"precision", accuracy.precision()},
+          {"recall", accuracy.recall()},
+          {"f1", accuracy.f1()},
+          {"correct", count_json(accuracy.correct)},
+          {"pairs", count_json(accuracy.pairs)}};
+}
+
+/// One range's lists, by name.
+struct RangeRows {
+  std::string_view range;
+  std::vector<std::pair<std::string, Accuracy>> lists;
+};
+
+std::vector<RangeRows> ranges_of(const Evaluation& evaluation) {
+  std::vector<RangeRows> ranges;
+  for (size_t row = 0; row < casp_ranges.size(); ++row) {
+    ranges.push_back({casp_ranges[row].name});
+    for (size_t column = 0; column < casp_divisors.size(); ++column) {
+      ranges.back().lists.emplace_back(list_name(column), evaluation.table[row][column]);
+    }
+  }
+  if (!evaluation.inter) return ranges;
+  ranges.push_back({inter_range.name});
+  for (size_t list = 0; list < inter_lists.size(); ++list) {
+    ranges.back().lists.emplace_back(inter_lists[list].text(), (*evaluation.inter)[list]);
+  }
+  return ranges;
 }
 
 Json map_json(const MapEvaluation& map) {
   const Evaluation& evaluation = map.evaluation;
-  const auto table_of = [&](auto member) {
-    return table_json([&](size_t row, size_t column) -> Json {
-      return std::invoke(member, evaluation.table[row][column]);
-    });
-  };
-  Json true_contacts;
-  for (size_t row = 0; row < casp_ranges.size(); ++row) {
-    true_contacts[casp_ranges[row].name] = evaluation.table[row][0].native;
+  Json report{{"file", map.file.string()},
+              {"length", evaluation.length},
+              {"complete", evaluation.complete}};
+  for (const auto& [range, lists] : ranges_of(evaluation)) {
+    for (const auto& [list, accuracy] : lists) {
+      const Json figures = accuracy_json(accuracy);
+      for (const auto& [key, value] : figures.items()) report[key][range][list] = value;
+    }
+    report["true_contacts"][range] = lists[0].second.native;
   }
-  return {{"file", map.file.string()},
-          {"length", evaluation.length},
-          {"precision", table_of(&Accuracy::precision)},
-          {"recall", table_of(&Accuracy::recall)},
-          {"f1", table_of(&Accuracy::f1)},
-          {"correct", table_of(&Accuracy::correct)},
-          {"pairs", table_of(&Accuracy::pairs)},
-          {"true_contacts", true_contacts},
-          {"strength_correlation", evaluation.strength_correlation},
-          {"mapping", mapping_json(map.mapping, evaluation.length)}};
+  report["candidates"] = accuracy_json(evaluation.candidates.accuracy);
+  Json residues = Json::array();
+  for (int64_t i = 0; i < query_length(evaluation); ++i) {
+    const double f1 = evaluation.candidates.residue_f1[i];
+    if (!std::isnan(f1))
+      residues.push_back(
+          Json::array({position_json(evaluation.chains, i), shortest(static_cast<float>(f1))}));
+  }
+  report["residues"] = std::move(residues);
+  report["strength_correlation"] = evaluation.strength_correlation;
+  report["mapping"] = mapping_json(map.mapping, evaluation);
+  return report;
+}
+
+bool has_complexes(const MethodSummary& summary) {
+  return !std::isnan(summary.inter_precision[0]);
 }
 
 Json summary_json(const MethodSummary& summary) {
   const auto table_of = [](const MethodSummary::Table& table) {
     return table_json([&](size_t row, size_t column) -> Json { return table[row][column]; });
   };
-  return {{"maps", summary.maps},
-          {"precision", table_of(summary.precision)},
-          {"recall", table_of(summary.recall)},
-          {"f1", table_of(summary.f1)},
-          {"strength_correlation", summary.strength_correlation}};
+  Json report{{"maps", summary.maps},
+              {"precision", table_of(summary.precision)},
+              {"recall", table_of(summary.recall)},
+              {"f1", table_of(summary.f1)},
+              {"candidate_f1", summary.candidate_f1},
+              {"strength_correlation", summary.strength_correlation}};
+  for (size_t list = 0; has_complexes(summary) && list < inter_lists.size(); ++list) {
+    report["precision"][inter_range.name][inter_lists[list].text()] = summary.inter_precision[list];
+  }
+  return report;
 }
 
 std::string figure(double value) {
   return std::isnan(value) ? "-" : fmt::format("{:.3f}", value);
 }
 
-void print_mapping(const ChainMapping& mapping, int64_t length) {
+void print_mapping(const ChainMapping& mapping, const Evaluation& evaluation) {
   if (mapping.segments.empty()) return;
+  const int64_t length = query_length(evaluation);
   fmt::print(
       "Chain {:?} covers {} of {} residues ({:.0f}%){}.\n", mapping.chain, mapping.resolved, length,
       100.0 * mapping.resolved / length,
       mapping.identical == 0 ? "" : fmt::format(", {} of them identical", mapping.identical));
   for (const MatchedSegment& segment : mapping.segments) {
-    fmt::print("  query {} to {} = structure {} to {}\n", segment.first + 1, segment.last + 1,
-               segment.first_residue, segment.last_residue);
+    fmt::print("  query {} to {} = structure {} to {}\n", evaluation.chains.label(segment.first),
+               evaluation.chains.label(segment.last), segment.first_residue, segment.last_residue);
   }
 }
 
 void print_table(const MapEvaluation& map) {
   const Evaluation& evaluation = map.evaluation;
   fmt::print("{}, L = {}\n", printable(map.file.string()), evaluation.length);
-  print_mapping(map.mapping, evaluation.length);
+  print_mapping(map.mapping, evaluation);
   fmt::print("\n{:<8}{:<6}{:>10}{:>11}{:>8}{:>7}{:>15}\n", "range", "top", "correct", "precision",
              "recall", "F1", "true contacts");
-  for (size_t row = 0; row < casp_ranges.size(); ++row) {
-    for (size_t column = 0; column < casp_divisors.size(); ++column) {
-      const Accuracy& cell = evaluation.table[row][column];
-      fmt::print("{:<8}{:<6}{:>10}{:>11}{:>8}{:>7}{}\n", column == 0 ? casp_ranges[row].name : "",
-                 list_name(column), fmt::format("{}/{}", cell.correct, cell.pairs),
-                 figure(cell.precision()), figure(cell.recall()), figure(cell.f1()),
-                 column == 0 ? fmt::format("{:>15}", cell.native) : "");
+  for (const auto& [range, lists] : ranges_of(evaluation)) {
+    for (const auto& [list, cell] : lists) {
+      const bool is_first = list == lists[0].first;
+      fmt::print("{:<8}{:<6}{:>10}{:>11}{:>8}{:>7}{}\n", is_first ? range : "", list,
+                 count_text(cell.correct) + '/' + count_text(cell.pairs), figure(cell.precision()),
+                 figure(cell.recall()), figure(cell.f1()),
+                 is_first ? fmt::format("{:>15}", cell.native) : "");
     }
   }
-  fmt::print("\nPer-residue strength correlation: {}\n", figure(evaluation.strength_correlation));
+  const Accuracy& own = evaluation.candidates.accuracy;
+  fmt::print("\n{}: {} of {} correct; precision {}, recall {}, F1 {}\n",
+             evaluation.complete ? "The complete map" : "Candidates", count_text(own.correct),
+             count_text(own.pairs), figure(own.precision()), figure(own.recall()),
+             figure(own.f1()));
+  fmt::print("Per-residue strength correlation: {}\n", figure(evaluation.strength_correlation));
 }
 
 /// A row of the manifest's tables: two labels, a count and the headline figures.
@@ -120,11 +182,13 @@ class HeadlineTable {
     for (const MapEvaluation& map : maps) {
       target_width_ = std::max(target_width_, printable(map.target).size());
       method_width_ = std::max(method_width_, printable(map.method).size());
+      has_inter_ |= map.evaluation.inter.has_value();
     }
   }
 
   void print_header(std::string_view target, std::string_view count) const {
-    print(target, "method", count, {"all L", "long L/5", "long L", "recall", "F1", "strength r"});
+    print(target, "method", count,
+          {"all L", "long L/5", "long L", "recall", "F1", "strength r", "inter 50"});
   }
 
   void print_row(std::string_view target, std::string_view method, int64_t count,
@@ -132,22 +196,24 @@ class HeadlineTable {
     print(target, method, std::to_string(count),
           {figure(summary.precision[all_row][whole_column]),
            figure(summary.precision[long_row][fifth_column]),
-           figure(summary.precision[long_row][whole_column]),
-           figure(summary.recall[all_row][whole_column]), figure(summary.f1[all_row][whole_column]),
-           figure(summary.strength_correlation)});
+           figure(summary.precision[long_row][whole_column]), figure(summary.candidate_recall),
+           figure(summary.candidate_f1), figure(summary.strength_correlation),
+           figure(summary.inter_precision[1])});
   }
 
  private:
   void print(std::string_view target, std::string_view method, std::string_view count,
-             const std::array<std::string, 6>& cells) const {
+             const std::array<std::string, 7>& cells) const {
     fmt::print("{:<{}}  {:<{}}{:>6}", printable(target), target_width_, printable(method),
                method_width_, count);
-    for (const std::string& cell : cells) fmt::print("{:>11}", cell);
+    for (const std::string& cell : std::span(cells).first(has_inter_ ? 7 : 6))
+      fmt::print("{:>11}", cell);
     fmt::print("\n");
   }
 
   size_t target_width_ = 6;
   size_t method_width_ = 6;
+  bool has_inter_ = false;
 };
 
 }  // namespace
@@ -178,7 +244,8 @@ void print_manifest_evaluation(std::span<const MapEvaluation> maps, bool as_json
     return print_json(report);
   }
   const HeadlineTable table(maps);
-  fmt::print("Precision by range and list; recall and F1 of the top L.\n\n");
+  fmt::print(
+      "Precision by range and list; recall and F1 of the top L, or of a whole complete map.\n\n");
   table.print_header("target", "L");
   for (const MapEvaluation& map : maps) {
     table.print_row(map.target, map.method, map.evaluation.length,

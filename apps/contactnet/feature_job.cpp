@@ -35,6 +35,7 @@ void FeatureFlags::add_to(CLI::App& command, const std::string& output_help) {
 
 void FeatureFlags::check_output(const std::string& path) const {
   check_output_path(path, {msa, sequence});
+  check_json_has_room(common.json, path);
 }
 
 void run_feature_job(const FeatureFlags& flags, std::optional<Feature> costliest,
@@ -62,13 +63,15 @@ void FeatureJob::write_map(const Tensor& matrix, const std::string& path,
                            const std::string& meaning) {
   ContactMap map = map_from_matrix(matrix, alignment_.chains);
   map.sequence = query_of(alignment_).sequence;
-  write_contact_map(map, path,
-                    {fmt::format("Scores are {}, not probabilities", meaning),
-                     fmt::format("Depth {}, Neff {:.1f}", alignment_.depth(), features_.neff())});
+  // The flags that choose pairs are for the main output.
+  MapOutput writing = path == flags_.output ? flags_.writing : MapOutput();
+  writing.remarks = {fmt::format("Scores are {}, not probabilities", meaning),
+                     fmt::format("Depth {}, Neff {:.1f}", alignment_.depth(), features_.neff())};
+  contactnet::write_map(map, path, writing);
 }
 
 void FeatureJob::finish() {
-  const double neff = features_.neff();
+  const double neff = neff_ ? *neff_ : features_.neff();
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started_;
   const std::string warning = shallowness_warning(alignment_.depth(), neff);
   if (!warning.empty()) context_.observer().warn(warning);

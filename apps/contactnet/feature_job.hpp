@@ -7,6 +7,7 @@
 #include <string>
 
 #include <contactnet/data/features/alignment_features.hpp>
+#include <contactnet/data/map_output.hpp>
 #include "apps/common/program.hpp"
 
 namespace contactnet::app {
@@ -18,6 +19,7 @@ struct FeatureFlags {
   std::string sequence;
   std::string output;
   AlignmentOptions alignment;
+  MapOutput writing;
 
   void add_to(CLI::App& command, const std::string& output_help);
   /// Throws InputError if `path` cannot be written, or is the alignment.
@@ -37,6 +39,8 @@ class FeatureJob {
   void require_room(Feature feature, int64_t least_bytes = 0) const;
   /// Writes an [L, L] matrix as a contact map; `meaning` says what its scores are.
   void write_map(const Tensor& matrix, const std::string& path, const std::string& meaning);
+  /// For weights that are not the ones behind the usual Neff.
+  void report_neff(double neff) { neff_ = neff; }
   /// Prints the summary, and warns if the alignment is shallow.
   void finish();
 
@@ -45,6 +49,7 @@ class FeatureJob {
   const Context& context_;
   const Alignment& alignment_;
   AlignmentFeatures features_;
+  std::optional<double> neff_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <numeric>
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/file_kind.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
 #include <contactnet/models/inference/live_features.hpp>
@@ -42,6 +44,7 @@ void write_residues(const Arguments& arguments, const std::string& query, const 
 void write_weights(const Arguments& arguments, FeatureJob& job) {
   job.require_room(Feature::weights);
   const auto weights = job.features().weights();
+  job.report_neff(std::accumulate(weights.begin(), weights.end(), 0.0));
   if (arguments.wants(".npy")) {
     return write_npy(Tensor::from({std::ssize(weights)}, weights), arguments.output());
   }
@@ -101,6 +104,11 @@ void check_output(const Arguments& arguments) {
   if (arguments.kind == "precision" && !arguments.wants(".npy")) {
     throw InputError(arguments.output(), "a precision matrix's name must end in .npy");
   }
+  if (arguments.kind == "weights")
+    refuse_other_formats(arguments.output(), {".npy", ".txt", ".tsv", ".csv"});
+  if (arguments.kind == "pssm") refuse_other_formats(arguments.output(), {".npy", ".tsv", ".pssm"});
+  if (arguments.kind == "properties")
+    refuse_other_formats(arguments.output(), {".npy", ".tsv", ".ss3", ".acc"});
 }
 
 }  // namespace

@@ -20,11 +20,20 @@ AlignmentOptions MapInputs::alignment_options() const {
   return options;
 }
 
-MapOptions MapInputs::map_options() const {
+FileKind MapInputs::kind_of(std::string_view bytes, const std::string& name) const {
+  const FileKind kind = contactnet::kind_of(bytes, name);
+  return map_flags.columns.empty() || kind == FileKind::structure ? kind : FileKind::contacts;
+}
+
+Alignment MapInputs::read_query() const {
+  if (!sequence.empty()) return read_sequence(sequence, alignment_options());
+  return msa.empty() ? Alignment() : read_alignment(msa, alignment_options());
+}
+
+MapOptions MapInputs::map_options(const Alignment& query) const {
   MapOptions options = map_flags;
   options.observer = common.observer();
-  if (!msa.empty()) options.query = query_of(read_alignment(msa, alignment_options()));
-  if (!sequence.empty()) options.query = query_of(read_sequence(sequence, alignment_options()));
+  options.query = query_of(query);
   return options;
 }
 

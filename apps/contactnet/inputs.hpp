@@ -5,6 +5,7 @@
 
 #include <contactnet/data/alignment.hpp>
 #include <contactnet/data/contact_map.hpp>
+#include <contactnet/data/file_kind.hpp>
 #include "apps/common/program.hpp"
 
 namespace contactnet::app {
@@ -19,8 +20,13 @@ struct MapInputs {
 
   void add_to(CLI::App& command);
   AlignmentOptions alignment_options() const;
+  /// With --columns, whatever is not a structure is a map.
+  FileKind kind_of(std::string_view bytes, const std::string& name) const;
+  /// Of length 0 without --msa or --sequence.
+  Alignment read_query() const;
+  MapOptions map_options(const Alignment& query) const;
   /// Reads the query, if one was given.
-  MapOptions map_options() const;
+  MapOptions map_options() const { return map_options(read_query()); }
 };
 
 }  // namespace contactnet::app

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include <contactnet/core/files.hpp>
+#include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/file_kind.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
@@ -24,11 +26,28 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
-Json describe(const Alignment& alignment) {
+Json chains_json(const ChainLayout& chains) {
+  Json lengths;
+  for (size_t k = 0; k < chains.lengths().size(); ++k)
+    lengths[chains.name(static_cast<int>(k))] = chains.lengths()[k];
+  return lengths;
+}
+
+/// Its cost grows with the square of the depth, and this command should answer at once.
+Json neff_json(const Alignment& alignment, int threads) {
+  constexpr int64_t deepest = 10'000;
+  if (alignment.depth() > deepest) return nullptr;
+  const Context context({.device = "cpu", .threads = threads});
+  return std::round(10 * AlignmentFeatures(context, alignment).neff()) / 10;
+}
+
+Json describe(const Alignment& alignment, int threads) {
   return {{"kind", "alignment"},
           {"format", alignment.source.format},
           {"length", alignment.length()},
+          {"chains", chains_json(alignment.chains)},
           {"depth", alignment.depth()},
+          {"neff", neff_json(alignment, threads)},
           {"columns", alignment.source.columns},
           {"first_row_residues", alignment.length() - std::ranges::count(alignment.query, '-')},
           {"query_name", text_or_null(alignment.source.query_name)},
@@ -38,11 +57,14 @@ Json describe(const Alignment& alignment) {
 Json describe(const ContactMap& map) {
   const auto best_pair = [&](int separation) {
     const std::vector<Contact> top = top_contacts(map, 1, separation);
-    return top.empty() ? Json() : Json{top[0].i + 1, top[0].j + 1, shortest(top[0].score)};
+    return top.empty() ? Json()
+                       : Json{position_json(map.chains, top[0].i),
+                              position_json(map.chains, top[0].j), shortest(top[0].score)};
   };
   return {{"kind", "contacts"},
           {"format", map.format},
           {"length", map.length},
+          {"chains", chains_json(map.chains)},
           {"pairs", std::ssize(map.contacts) + map.zeros},
           {"listed", map.contacts.size()},
           {"complete", map.complete},
@@ -97,16 +119,17 @@ Json describe_model(const fs::path& path) {
 Json describe_file(const std::string& name, const MapInputs& inputs) {
   if (fs::is_directory(name)) return describe_model(name);
   // A precision matrix may be gigabytes, and its header says all that there is to tell.
-  if (fs::path(name).extension() == ".npy" && fs::is_regular_file(name)) {
+  if (extension_of(name) == ".npy" && fs::is_regular_file(name)) {
     const Shape shape = read_npy_shape(name);
     if (shape.size() == 3 && shape[0] == state_count * state_count && shape[1] == shape[2]) {
       return {{"kind", "precision"}, {"format", "NumPy"}, {"length", shape[1]}};
     }
   }
-  const std::string bytes = read_file(name);
-  switch (kind_of(bytes, name)) {
+  const std::string bytes = read_input(name);
+  switch (inputs.kind_of(bytes, name)) {
     case FileKind::alignment:
-      return describe(parse_alignment(bytes, name, inputs.alignment_options()));
+      return describe(parse_alignment(bytes, name, inputs.alignment_options()),
+                      inputs.common.threads);
     case FileKind::contacts:
       return describe(parse_contact_map(bytes, name, inputs.map_options()));
     case FileKind::structure:

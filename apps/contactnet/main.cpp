@@ -1,3 +1,6 @@
+#include <string>
+
+#include <contactnet/core/error.hpp>
 #include "apps/common/program.hpp"
 #include "apps/contactnet/commands.hpp"
 
@@ -13,5 +16,13 @@ int main(int argc, char** argv) {
     add_inspect_command(app);
     add_plot_command(app);
     add_fetch_command(app);
+    for (const std::string name : {"score", "refine"}) {
+      CLI::App& hint = *app.add_subcommand(name)->group("")->prefix_command()->fallthrough(false);
+      hint.set_help_flag();
+      hint.callback([name] {
+        throw contactnet::InputError("the networks have their own program: run infer " + name);
+      });
+    }
+    app.footer("To score or refine a map, run infer score or infer refine.");
   });
 }

@@ -3,6 +3,7 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/plot.hpp>
+#include <contactnet/data/profile.hpp>
 #include <contactnet/data/target_evaluation.hpp>
 #include "apps/common/output.hpp"
 #include "apps/common/reading_flags.hpp"
@@ -19,24 +20,39 @@ struct Arguments {
   std::string native;
   std::string chain;
   std::string log;
-  std::optional<int64_t> top;
+  std::string ss;
+  PairSelection selection;
   std::string title;
   std::string output;
 };
 
 std::string draw_maps(const Arguments& arguments) {
   if (arguments.contacts.empty()) throw InputError("give --contacts or --log");
-  MapOptions reading = arguments.inputs.map_options();
+  const Alignment alignment = arguments.inputs.read_query();
+  MapOptions reading = arguments.inputs.map_options(alignment);
   const auto [map, native] =
       read_comparison(arguments.contacts, arguments.native, reading, arguments.chain);
   const std::string file_name = std::filesystem::path(arguments.contacts).filename();
-  const PlotOptions options{.title = arguments.title.empty() ? file_name : arguments.title,
-                            .score_name = "score",
-                            .native = arguments.native.empty() ? nullptr : &native};
-  const int64_t count = arguments.top.value_or(map.length);
-  if (arguments.rough.empty()) return plot_contacts(map.length, top_contacts(map, count), options);
-  if (reading.query.length == 0) reading.query = {map.sequence, map.length};
-  return plot_refinement(read_contact_map(arguments.rough, reading), map, count, options);
+  const PairSelection& selection = arguments.selection;
+  PlotOptions options{.title = arguments.title.empty() ? file_name : arguments.title,
+                      .score_name = "score",
+                      .native = arguments.native.empty() ? nullptr : &native,
+                      .chains = map.chains,
+                      .coverage = coverage_of(alignment),
+                      .region = selection.region,
+                      .separation = selection.separation};
+  if (!arguments.ss.empty()) {
+    options.secondary_structure = secondary_structure_of(
+        read_profile(arguments.ss, ProfileKind::secondary_structure, query_of(map)));
+  } else if (native.distances.empty() && !map.residues.empty()) {
+    options.secondary_structure = secondary_structure_of(map.distances, map.length);
+  }
+  Candidates candidates = candidates_of(map, selection);
+  candidates.pairs.resize(candidates.count);
+  if (arguments.rough.empty()) return plot_contacts(map.length, candidates.pairs, options);
+  if (reading.query.length == 0) reading.query = query_of(map);
+  return plot_refinement(read_contact_map(arguments.rough, reading), map, candidates.count,
+                         options);
 }
 
 }  // namespace
@@ -48,11 +64,17 @@ void add_plot_command(CLI::App& app) {
       ->type_name("MAP");
   command.add_option("--native", arguments->native, "A structure, drawn above the diagonal")
       ->type_name("FILE");
-  command.add_option("--chain", arguments->chain, "The native's chain (default: the best match)")
-      ->type_name("ID");
+  command
+      .add_option("--chain", arguments->chain,
+                  "The native's chain, or two (default: the best match)")
+      ->type_name("A|A,B");
   command.add_option("--rough", arguments->rough, "The map before refinement, drawn beside it")
       ->type_name("MAP");
-  add_top_flag(command, arguments->top);
+  command
+      .add_option("--ss", arguments->ss,
+                  "Secondary structure for the axes (default: the structure's)")
+      ->type_name("FILE");
+  add_selection_flags(command, arguments->selection, "L; all of a complete map");
   command.add_option("--title", arguments->title, "The title (default: the map's name)");
   command.add_option("--log", arguments->log, "A training run's metrics log")
       ->type_name("FILE")
@@ -69,8 +91,12 @@ void add_plot_command(CLI::App& app) {
   command.callback([arguments] {
     check_svg_extension(arguments->output);
     const std::string& log = arguments->log;
+    check_output_path(arguments->output,
+                      {arguments->contacts, arguments->rough, arguments->native, log, arguments->ss,
+                       arguments->inputs.msa, arguments->inputs.sequence});
+    check_json_has_room(arguments->inputs.common.json, arguments->output);
     write_file(arguments->output,
-               log.empty() ? draw_maps(*arguments) : plot_training(read_file(log), log));
+               log.empty() ? draw_maps(*arguments) : plot_training(read_input(log), log));
     if (arguments->inputs.common.json) print_json({{"output", arguments->output}});
   });
 }

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <iterator>
+
 #include <contactnet/core/files.hpp>
 #include <contactnet/core/numbers.hpp>
 #include <contactnet/models/inference/report.hpp>
@@ -31,11 +35,12 @@ void Arguments::add_to(CLI::App& command, std::vector<CLI::Option*> single_targe
   CLI::Option* picture =
       command.add_option("--plot", plot, "Also draw the result")->type_name("OUT.svg");
   CLI::Option* structure =
-      command.add_option("--native", native, "A structure whose contacts the picture also shows")
-          ->type_name("FILE")
-          ->needs(picture);
-  command.add_option("--chain", chain, "That structure's chain (default: the best match)")
-      ->type_name("ID")
+      command
+          .add_option("--native", native,
+                      "The true structure, to judge and draw the result against")
+          ->type_name("FILE");
+  command.add_option("--chain", chain, "That structure's chain, or two (default: the best match)")
+      ->type_name("A|A,B")
       ->needs(structure);
 
   CLI::Option* sequence = add_sequence_flag(command, files.sequence)->excludes("--msa");
@@ -50,7 +55,7 @@ void Arguments::add_to(CLI::App& command, std::vector<CLI::Option*> single_targe
           ->type_name("TARGETS.tsv")
           ->group(group)
           ->needs("--output");
-  single_target.insert(single_target.end(), {picture, sequence});
+  single_target.insert(single_target.end(), {picture, structure, sequence});
   for (CLI::Option* option : single_target) table->excludes(option);
   command
       .add_option_function<std::string>(
@@ -65,11 +70,19 @@ void Arguments::add_to(CLI::App& command, std::vector<CLI::Option*> single_targe
   common.add_to(command);
 }
 
-void Arguments::check_outputs(const std::filesystem::path& further_input) const {
-  std::vector<std::filesystem::path> inputs = files.paths();
-  inputs.insert(inputs.end(), {model, native, further_input});
+void Arguments::check_outputs(std::vector<std::filesystem::path> more_inputs,
+                              const std::filesystem::path& more_output) const {
+  std::ranges::copy(files.paths(), std::back_inserter(more_inputs));
+  more_inputs.insert(more_inputs.end(), {model, native});
   if (!plot.empty()) check_svg_extension(plot);
-  check_output_paths({output, plot}, inputs);
+  check_output_paths({output, plot, more_output}, more_inputs);
+}
+
+void Arguments::print(const std::string& report, const std::filesystem::path& more_output) const {
+  if (std::ranges::none_of(std::array{output, plot, more_output}, is_standard_output)) {
+    return fmt::print("{}", report);
+  }
+  common.observer().note(std::string_view(report).substr(0, report.size() - 1));
 }
 
 Model Arguments::load(ModelKind kind) const {

@@ -28,7 +28,10 @@ struct Arguments {
   void add_to(CLI::App& command, std::vector<CLI::Option*> single_target);
 
   /// Refuses, before any work, an output or picture that cannot be written or is an input.
-  void check_outputs(const std::filesystem::path& further_input = {}) const;
+  void check_outputs(std::vector<std::filesystem::path> more_inputs,
+                     const std::filesystem::path& more_output = {}) const;
+  /// Whole lines, on standard output unless a file is being written there.
+  void print(const std::string& report, const std::filesystem::path& more_output = {}) const;
   Model load(ModelKind kind) const;
   ManifestOptions manifest_options() const;
   /// Has no length without --native.

@@ -57,16 +57,22 @@ ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
 }
 
 ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& job,
-                                const std::string& extension) {
-  if (extension != ".rr" && extension != ".mat" && extension != ".npy") {
-    throw InputError("a manifest run writes .rr, .mat or .npy files, not " + extension);
-  }
+                                const MapOutput& writing) {
+  const auto writing_for = [&](const std::string& id) {
+    MapOutput own = writing;
+    if (own.target.empty()) own.target = id;
+    return own;
+  };
+  check_map_output(job.folder / ("ID" + writing.extension()), writing_for("ID"));
   const std::vector<ManifestRow> rows = read_manifest(job.manifest);
   const Observer& observer = refiner.context().observer();
   if (std::ranges::any_of(rows, [](const ManifestRow& row) { return row.contacts.size() > 1; })) {
     observer.warn(job.manifest.string() + ": where a row has several maps, the first is refined");
   }
-  ManifestTask task{refiner.fingerprint(), extension, {"length", "depth", "neff", "rough"}};
+  ManifestTask task{fmt::format("{} {} {} {} {}", refiner.fingerprint(), writing.selection.text(),
+                                writing.format == "casp", writing.target, writing.author),
+                    writing.extension(),
+                    {"length", "depth", "neff", "rough"}};
   task.inputs = [](const ManifestRow& row) {
     TargetFiles files{row.msa, row.contacts, row.pssm, row.ss, row.acc, row.sequence};
     if (files.contacts.size() > 1) files.contacts.resize(1);
@@ -74,7 +80,8 @@ ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& j
   };
   task.process = [&](const Target& target, const TargetFiles& files, const fs::path& output) {
     const RefineResult result = refiner.refine(target);
-    write_refined_map(result, output);
+    write_refined_map(result, output,
+                      writing.format == "casp" ? writing_for(output.stem()) : writing);
     const std::string rough =
         files.contacts.empty() ? "none" : name_in_manifest(files.contacts[0], job).string();
     return std::vector{fmt::format("{}\t{}", evidence_cells(result.run), table_cell(rough))};

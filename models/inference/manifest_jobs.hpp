@@ -41,8 +41,9 @@ struct ManifestSummary {
 ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
                                const PairSelection& selection = {});
 
-/// Writes ID.rr, ID.mat or ID.npy. Of several maps in a row, the first is the rough map.
+/// Writes ID.rr, or the format that `writing` names; a submission's target is the id unless one is
+/// given. Of several maps in a row, the first is the rough map.
 ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& job,
-                                const std::string& extension = ".rr");
+                                const MapOutput& writing = {});
 
 }  // namespace contactnet

@@ -143,7 +143,12 @@ class ManifestRun {
     result.add(target.language_model)
         .add(target.alignment.query)
         .add(bytes_of(target.alignment.states));
-    for (const ContactMap& map : target.maps) result.add(bytes_of(map.contacts));
+    result.add(bytes_of(target.alignment.chains.lengths()));
+    for (const ContactMap& map : target.maps) {
+      result.add(bytes_of(map.contacts))
+          .add(bytes_of(map.distances))
+          .add(map.complete ? "complete" : "");
+    }
     for (const Tensor& profile : {target.pssm, target.ss, target.acc}) {
       result.add(profile ? bytes_of(profile.values()) : "");
     }

@@ -130,13 +130,12 @@ RefinementHints hints_of(const Target& target) {
   return hints;
 }
 
-void write_refined_map(const RefineResult& result, const std::filesystem::path& path) {
-  std::vector<std::string> remarks{fmt::format("RCMPM, contactnet {}", version()),
-                                   result.run.evidence()};
-  if (const std::string caution = result.run.caution(); !caution.empty()) {
-    remarks.push_back(caution);
-  }
-  write_contact_map(result.refined, path, remarks);
+void write_refined_map(const RefineResult& result, const std::filesystem::path& path,
+                       MapOutput output) {
+  output.remarks = {fmt::format("RCMPM, contactnet {}", version()), result.run.evidence()};
+  if (const std::string caution = result.run.caution(); !caution.empty())
+    output.remarks.push_back(caution);
+  write_map(result.refined, path, output);
 }
 
 }  // namespace contactnet

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <contactnet/data/map_output.hpp>
 #include <contactnet/models/inference/evidence.hpp>
 #include <contactnet/models/inference/target.hpp>
 #include <contactnet/models/model.hpp>
@@ -66,8 +67,9 @@ class Refiner {
 /// A target's map and profiles. It has one map at most.
 RefinementHints hints_of(const Target& target);
 
-/// Writes the refined map as write_contact_map does. A CASP file's header says what evidence the
+/// Writes the refined map as write_map does. A CASP file's header says what evidence the
 /// map rests on.
-void write_refined_map(const RefineResult& result, const std::filesystem::path& path);
+void write_refined_map(const RefineResult& result, const std::filesystem::path& path,
+                       MapOutput output = {});
 
 }  // namespace contactnet

@@ -207,7 +207,7 @@ std::string to_pair_list(const ScoreResult& result, const std::vector<fs::path>&
   const auto letter = [&](int i) {
     return i < std::ssize(query.sequence) ? query.sequence[i] : 'X';
   };
-  std::string text = "map\ti\tj\tconfidence\tverdict\tresidue_i\tresidue_j\n";
+  std::string text = "map\ti\tj\tconfidence\tverdict\taa_i\taa_j\n";
   for (size_t k = 0; k < result.maps.size(); ++k) {
     const std::string file = table_cell(files.at(k).string());
     const auto add = [&](const Contact& pair, std::string_view verdict) {

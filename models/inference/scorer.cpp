@@ -153,16 +153,16 @@ ScoreResult Scorer::score(Tensor precision, std::span<const ContactMap> maps,
 
 Tensor Scorer::read_precision(const std::filesystem::path& path) const {
   require_precision_suffices(engines_->model());
-  const Shape shape = read_npy_shape(path);
-  const int64_t length = shape.size() == 3 ? shape[1] : 0;
-  if (shape != Shape{precision_channels, length, length} || length < 1 || length > max_length) {
-    throw InputError(path.string(),
-                     fmt::format("a precision matrix is 441 x L x L, with L up to {}, not {}",
-                                 max_length, to_string(shape)));
-  }
-  require_room(engines_->home(), stages_of(engines_->model()), length,
-               2 * element_count(shape) * size_of(DType::float32));
-  const Tensor channels = read_npy(path);
+  const Tensor channels = read_npy(path, [&](const Shape& shape) {
+    const int64_t length = shape.size() == 3 ? shape[1] : 0;
+    if (shape != Shape{precision_channels, length, length} || length < 1 || length > max_length) {
+      throw InputError(path.string(),
+                       fmt::format("a precision matrix is 441 x L x L, with L up to {}, not {}",
+                                   max_length, to_string(shape)));
+    }
+    require_room(engines_->home(), stages_of(engines_->model()), length,
+                 2 * element_count(shape) * size_of(DType::float32));
+  });
   if (!all_finite(channels)) throw InputError(path.string(), "it holds a value that is not finite");
   return precision_from_file_layout(context(), channels);
 }

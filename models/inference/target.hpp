@@ -24,7 +24,7 @@ struct Target {
 };
 
 /// Where they are. Any may be empty; the query comes from `msa`, or else from `sequence`, or else
-/// from the first of `contacts`, which must then be a structure.
+/// from the first of `contacts`, which must then be a structure or hold its sequence.
 struct TargetFiles {
   std::filesystem::path msa;
   std::vector<std::filesystem::path> contacts;
@@ -52,7 +52,8 @@ Target read_target(const TargetFiles& files, ReadOptions options = {},
 
 /// Reads maps of this query. Throws InputError, also for a map with no pair at min_separation.
 std::vector<ContactMap> read_maps(const std::vector<std::filesystem::path>& files,
-                                  const Query& query, MapOptions options, const Observer& observer);
+                                  const Query& query, const MapOptions& options,
+                                  const Observer& observer);
 
 /// What a result rests on, and what it cost.
 struct RunSummary {

@@ -80,12 +80,43 @@ TEST_CASE_METHOD(Workplace, "inspect reads files, gzip on standard input, and mo
 TEST_CASE_METHOD(Workplace, "convert renumbers along the query, and spares its input") {
   folder.write("ecs", "0 M 8 L 0 0.75\n2 W 11 Q 0 0.5\n");
   REQUIRE(run("contactnet convert ecs --sequence mkwdefhilnpq -o out.tsv").exit_code == 0);
-  CHECK(read_file(folder.path() / "out.tsv") == "i\tj\tscore\n1\t9\t0.75\n3\t12\t0.5\n");
+  CHECK(read_file(folder.path() / "out.tsv") ==
+        "i\tj\tscore\taa_i\taa_j\n1\t9\t0.75\tM\tL\n3\t12\t0.5\tW\tQ\n");
   REQUIRE(run("contactnet convert q.a3m -o q.aln").exit_code == 0);
   CHECK(read_file(folder.path() / "q.aln") == "MKWDEFHILNPQ\nMRWDEFHILN--\n");
   CHECK(run("contactnet convert truth.rr -o ./truth.rr").exit_code == 2);
   CHECK(run("contactnet convert ecs --sequence MKWDEFHIANPQ -o out.tsv").exit_code == 2);
-  CHECK(read_file(folder.path() / "out.tsv").ends_with("0.5\n"));
+  CHECK(read_file(folder.path() / "out.tsv").ends_with("Q\n"));
+}
+
+TEST_CASE_METHOD(Workplace, "the flags that choose pairs mean the same in every command") {
+  const std::string flags = " --msa q.a3m --top L/5 --region 2-11 --min-separation 7";
+  CHECK(run("contactnet convert truth.rr --format tsv -o -" + flags).out ==
+        "i\tj\tscore\taa_i\taa_j\n2\t9\t1\tK\tL\n2\t10\t1\tK\tN\n");
+  const json report =
+      json_of("cat truth.rr | contactnet evaluate --native - --contacts truth.rr truth.rr" + flags);
+  CHECK(report["maps"][1]["candidates"]["pairs"] == 2);
+  CHECK(report["maps"][1]["true_contacts"]["all"] == 3);
+  CHECK_THAT(run("contactnet plot --contacts truth.rr -o -" + flags).out,
+             ContainsSubstring(">2 pairs<"));
+  const test::Outcome outside = run("contactnet convert truth.rr -o x.rr --region 2-13");
+  CHECK(outside.exit_code == 2);
+  CHECK_THAT(outside.err, ContainsSubstring("past the end"));
+}
+
+TEST_CASE_METHOD(Workplace, "evaluate finds a run's maps in any format, and judges an interface") {
+  folder.write("both.rr", "A6 B1 1\nA1 B6 1\n");
+  folder.write("m.tsv", "id\tsequence\tnative\nx\tMKWDEF:HILNPQ\tboth.rr\n");
+  run("mkdir out; echo A6 B1 0.9 | contactnet convert - --sequence MKWDEF:HILNPQ -o out/x.npy");
+  const json report = json_of("contactnet evaluate --manifest m.tsv --maps out");
+  CHECK(report["maps"][0]["recall"]["inter"]["10"] == 0.5);
+  CHECK(report["methods"]["out"]["precision"]["inter"]["L/5"] == 1);
+}
+
+TEST_CASE_METHOD(Workplace,
+                 "a name that says another format is refused, and score points to infer") {
+  CHECK(run("contactnet features --msa q.a3m --kind pssm -o x.json").exit_code == 2);
+  CHECK_THAT(run("contactnet score --msa q.a3m").err, ContainsSubstring("run infer score"));
 }
 
 TEST_CASE_METHOD(Workplace, "plot names its picture after the map, as text") {

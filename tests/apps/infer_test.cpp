@@ -13,6 +13,7 @@
 #include "tests/support/models.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/programs.hpp"
+#include "tests/support/structures.hpp"
 
 namespace contactnet {
 namespace {
@@ -71,8 +72,7 @@ TEST_CASE_METHOD(Workspace, "infer score reports in each format") {
   CHECK(score("-p x.npy -r a.rr -o pairs.tsv").out.empty());
   CHECK_THAT(
       read("pairs.tsv"),
-      StartsWith(
-          "map\ti\tj\tconfidence\tverdict\tresidue_i\tresidue_j\na.rr\t1\t7\t1\tright\tA\tH\n"));
+      StartsWith("map\ti\tj\tconfidence\tverdict\taa_i\taa_j\na.rr\t1\t7\t1\tright\tA\tH\n"));
   CHECK_THAT(read("pairs.tsv"), ContainsSubstring("\twrong\tC\tL\na.rr\t3\t12\t1\tmissed\tD\tN\n"));
 
   const json report = json::parse(score("-p x.npy -r a.rr b.rr --json").out);
@@ -119,6 +119,66 @@ TEST_CASE_METHOD(Workspace, "infer refine writes the same map in each format") {
     REQUIRE(refine("--msa x.aln --contacts a.rr -o " + name).exit_code == 0);
     CHECK(best(name) == Catch::Approx(best("y.rr")).margin(1e-4));
   }
+}
+
+TEST_CASE_METHOD(Workspace, "the name of score's output decides its format, or is refused") {
+  REQUIRE(score("-p - -r a.rr -o X.JSON < x.npy").exit_code == 0);
+  CHECK(json::parse(read("X.JSON"))["maps"][0]["pairs"] == 2);
+  score("-p x.npy -r a.rr -o x.csv");
+  CHECK_THAT(read("x.csv"), StartsWith("i,j,score,aa_i,aa_j\n1,7,1,A,H\n"));
+  CHECK_THAT(score("-p x.npy -r a.rr -o - --format casp -t T1 --author 7").out,
+             StartsWith("PFRMAT RR\nTARGET T1\nAUTHOR 7\n") && !ContainsSubstring("rank"));
+  for (const std::string output : {"y.svg", "y.pdb", "y.npz", "y.json --format pairs"}) {
+    CHECK(score("-p x.npy -r a.rr -o " + output).exit_code == 2);
+  }
+  CHECK_FALSE(fs::exists(path() / "y.pdb"));
+}
+
+TEST_CASE_METHOD(Workspace, "models are scored from their files alone, and written back") {
+  const std::string protein = "MKWDEFHILNPQRSTVYACGWHMDKFNEQYLPTICRVSGA";
+  write("m.pdb", test::atoms_of(protein, 0, 101));
+  write("part.pdb", test::atoms_of(protein.substr(10), 10, 1));
+  write("mutant.pdb", test::atoms_of("MKWDEA" + protein.substr(6), 0, 1));
+  write("bare.rr", "1 9 0.5\n");
+  const std::string alone = "--language-model none -r ";
+  const json report =
+      json::parse(score(alone + "m.pdb part.pdb --native m.pdb -o b.cif --plot m.svg --json").out);
+  CHECK(report["maps"][0]["true_f1"] == 1);
+  CHECK(report["maps"][1]["true_precision"] == 1);
+  CHECK(report["maps"][1]["true_recall"] < 0.5);
+  const ContactMap best = read_contact_map(path() / "b.cif");
+  CHECK(best.residues[0].label == "101");
+  CHECK(best.residues[0].b_factor ==
+        Catch::Approx(100 * report["maps"][0]["residues"][0][1].get<double>()).margin(0.01));
+  CHECK_THAT(read("m.svg"), ContainsSubstring("2. part.pdb: expected F1"));
+  CHECK(score(alone + "- < m.pdb").exit_code == 0);
+  CHECK_THAT(score(alone + "m.pdb mutant.pdb").err,
+             ContainsSubstring("residue 6 is A, but F in m.pdb"));
+  CHECK_THAT(score(alone + "bare.rr").err, ContainsSubstring("--msa or --sequence"));
+}
+
+TEST_CASE_METHOD(Workspace,
+                 "refine writes chosen pairs of two chains, distances and its own score") {
+  save_model(test::tiny_extended_rcmpm(), path() / "rcmpm.h5");
+  const std::string query = "--sequence ACDEFGHI:KLMN --language-model none ";
+  const json report = json::parse(refine(query + "-o y.rr --region A7-B2 --top 3 --distances y.npz "
+                                                 "--score --scoring-model rrqnet.h5 --json")
+                                      .out);
+  CHECK(report["maps"][0]["pairs"] == 3);
+  const ContactMap map = read_contact_map(path() / "y.rr");
+  REQUIRE(map.contacts.size() == 3);
+  for (const Contact& pair : map.contacts) {
+    CHECK(map.chains.label(pair.i) >= "A7");
+    CHECK_THAT(map.chains.label(pair.j), StartsWith("B"));
+  }
+  CHECK(read_contact_map(path() / "y.npz").length == 12);
+  CHECK_THAT(refine(query + "-o z.rr --region 5-13").err, ContainsSubstring("past the end"));
+
+  write("all.fa", ">p\nACDEFGHIKLMN\n>q\nWCDQFGHIRLMN\n");
+  REQUIRE(
+      refine("--manifest all.fa --language-model none -o out --format casp --author 7").exit_code ==
+      0);
+  CHECK_THAT(read("out/q.rr"), StartsWith("PFRMAT RR\nTARGET q\nAUTHOR 7\n"));
 }
 
 TEST_CASE_METHOD(Workspace, "bad input exits with 2, names its cause, and changes no file") {

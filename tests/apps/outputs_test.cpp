@@ -71,4 +71,9 @@ TEST_CASE_METHOD(Folder, "a manifest run replaces only what it wrote") {
   CHECK(read("summary.tsv") == "my table");
 }
 
+TEST_CASE_METHOD(Folder, "a run finishes though its messages cannot be written") {
+  write("all.tsv", "id\tmsa\np\tx.aln\nq\tx.aln\n");
+  CHECK_THAT(run("infer refine --manifest all.tsv -o out 2>/dev/full").out, StartsWith("2 done"));
+}
+
 }  // namespace contactnet
