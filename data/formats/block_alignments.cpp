@@ -148,7 +148,8 @@ std::optional<PhylipSize> read_phylip_size(Text& text) {
   const auto is_sign = [](char c) { return is_letter(c) || c == '-'; };
   const Line first = *text.peek();
   if (rows < 1 || columns < 1 || is_comment(first) ||
-      std::ranges::count_if(first.text, is_sign) < std::min(columns, 10)) {
+      std::ranges::count_if(first.text, is_sign) < std::min(columns, 4) ||
+      first.text.starts_with("END")) {
     return std::nullopt;
   }
   return PhylipSize{static_cast<size_t>(rows), static_cast<size_t>(columns)};

@@ -128,7 +128,9 @@ std::optional<Grid> measure(const Text& text) {
         !line->text.starts_with('#') && line->text.find_first_not_of(",;") != std::string::npos;
   }
   // A spreadsheet may add empty columns.
-  if (grid->height + 1 < grid->width) grid->width = filled_width;
+  if (grid->height + (grid->first_column_rises ? 1 : 0) < grid->width) {
+    grid->width = std::max(filled_width, grid->height);
+  }
   // A header has as many labels as there are rows, and the rows may have none of their own.
   if (grid->has_header && grid->height == grid->width) grid->first_column_rises = false;
   return grid;
