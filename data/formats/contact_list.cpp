@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <contactnet/data/formats/detection.hpp>
@@ -27,6 +28,11 @@ bool is_mostly_numbers(const Fields& fields) {
   return fields.size() >= 3 && std::ranges::count_if(fields, is_word) <= 1;
 }
 
+bool is_spreadsheet_error(std::string_view line) {
+  return std::ranges::any_of(std::array{"#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!"},
+                             [&](const char* error) { return line.starts_with(error); });
+}
+
 class ListReader {
  public:
   ListReader(const Text& text, const std::string& columns) : text_(text), columns_(columns) {}
@@ -36,7 +42,8 @@ class ListReader {
     if (!columns_.empty()) layout_ = layout_of_columns(columns_, {});
     while (const auto line = text_.next()) {
       line_ = *line;
-      const bool is_comment = line->text.starts_with('#') || line->text.starts_with('>');
+      const bool is_comment = (line->text.starts_with('#') && !is_spreadsheet_error(line->text)) ||
+                              line->text.starts_with('>');
       split_fields(line->text.substr(is_comment ? 1 : 0), fields_);
       if (fields_.empty()) continue;
       if (is_comment) {

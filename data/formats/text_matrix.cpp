@@ -75,8 +75,14 @@ struct Grid {
   bool all_pairs = true;
   /// Whether the first column holds words, or rising whole numbers.
   bool first_column_rises = true;
+  /// Whether they rise one by one, as no column of values does for long.
+  bool first_column_counts = true;
 
-  bool has_row_labels() const { return first_column_rises && (has_header || height == width - 1); }
+  bool has_row_labels() const {
+    constexpr int64_t fewest_to_tell = 8;
+    return (first_column_rises && (has_header || height == width - 1)) ||
+           (first_column_counts && height >= fewest_to_tell);
+  }
   int64_t length() const { return width - (has_row_labels() ? 1 : 0); }
 };
 
@@ -116,8 +122,10 @@ std::optional<Grid> measure(const Text& text) {
     grid->even &= grid->height == 0 || std::ssize(fields) == grid->width;
     if (grid->height == 0) grid->width = std::ssize(fields) + empty_end(*line);
     grid->all_pairs &= is_pair_row(fields) && parse_number(fields[0]) != parse_number(fields[1]);
-    if (!cell_value(fields[0])) continue;
     const int label = parse_integer(fields[0]).value_or(INT32_MIN);
+    grid->first_column_counts &=
+        label != INT32_MIN && (grid->height == 0 || label == last_label + 1);
+    if (!cell_value(fields[0])) continue;
     grid->first_column_rises &= label > last_label;
     last_label = label;
   }

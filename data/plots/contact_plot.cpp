@@ -162,7 +162,7 @@ class Panel {
       if (native_ == nullptr) {
         squares[shade] += box_path(mark(j, i)) + box_path(mark(i, j));
       } else if (native_->label(i, j) == PairLabel::contact) {
-        squares[shade] += box_path(mark(j, i));
+        squares[shade] += box_path(mark(j, i, 4));
       } else if (native_->label(i, j) == PairLabel::apart) {
         crosses[shade] += cross_path(mark(j, i, 4.5));
       } else {

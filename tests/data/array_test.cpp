@@ -137,6 +137,8 @@ TEST_CASE("a matrix must fit the query or its alignment's columns") {
                 "14 residues and the query has 12");
   CHECK_REFUSED(best_pair(text.substr(0, text.size() - 6)), "f:14: the matrix is not square");
   CHECK_REFUSED(best_pair(text.substr(0, text.size() - 29)), "14 columns but 13 rows");
+  CHECK_REFUSED(best_pair(table_of(15, [](int i, int j) { return j == 0 ? i + 1 : 0.5; })),
+                "not square");
   CHECK_REFUSED(best_pair(test::replaced(text, "0.5", "inf")), "(2, 10) is inf");
 }
 

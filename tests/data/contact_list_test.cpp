@@ -197,6 +197,7 @@ TEST_CASE("a bad list is refused with its line and cause") {
   CHECK_REFUSED(pairs_in("1 9 -0.2 0.4 0.1\n"), "f:1: no known contact list");
   CHECK_REFUSED(pairs_in("i\tj\tscore\trank\n1\t9\t\t1\n"), "f:2: the score \"\"");
   CHECK_REFUSED(pairs_in("i j x y\n1 9 5.2 3\n"), "f:1: no column is known to hold the score");
+  CHECK_REFUSED(pairs_in("1,9,1\n#REF!,9,1\n"), "f:2: \"#REF!\" is not a position");
   CHECK_REFUSED(pairs_in("PFRMAT RR\nEND\n"), "no contacts");
   CHECK_REFUSED(pairs_in("Too few sequences!\n"), "it starts \"Too few sequences!\"");
   CHECK_REFUSED(pairs_in("\x80\x04\x95"), "pickle");
