@@ -86,9 +86,11 @@ void check_map(const ContactMap& map, const Query& query) {
   }
   if (map.length > max_length) throw InputError(too_long(map.length));
   std::vector<bool> seen(map.length * map.length);
-  for (const auto& [i, j, score] : map.contacts) {
+  for (const Contact& pair : map.contacts) {
+    const auto [i, j, score] = pair;
     const auto refuse = [&](std::string_view cause) {
-      throw InputError(fmt::format("the map's pair ({}, {}), counted from 0, {}", i, j, cause));
+      throw InputError(
+          fmt::format("the map's pair ({}, {}), counted from 0, {}", pair.i, pair.j, cause));
     };
     if (i < 0 || i >= j || j >= map.length) refuse("breaks the rule 0 <= i < j < length");
     if (!std::isfinite(score)) refuse("has a score that is not finite");

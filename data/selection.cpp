@@ -27,12 +27,13 @@ float keep_best(std::vector<Contact>& pairs, int64_t count) {
 Candidates share_out(std::span<const Contact> ranked, int64_t count) {
   count = std::min(count, std::ssize(ranked));
   if (count <= 0) return {};
-  const auto tie =
-      std::ranges::equal_range(ranked, ranked[count - 1].score, std::greater(), &Contact::score);
-  const int64_t certain = tie.begin() - ranked.begin();
-  Candidates candidates{{ranked.begin(), tie.end()}, std::vector<float>(certain, 1), count};
+  const float last = ranked[count - 1].score;
+  const auto tie = std::ranges::lower_bound(ranked, last, std::greater(), &Contact::score);
+  const auto end = std::ranges::upper_bound(ranked, last, std::greater(), &Contact::score);
+  const int64_t certain = tie - ranked.begin();
+  Candidates candidates{{ranked.begin(), end}, std::vector<float>(certain, 1), count};
   candidates.shares.resize(candidates.pairs.size(),
-                           static_cast<float>(count - certain) / static_cast<float>(tie.size()));
+                           static_cast<float>(count - certain) / static_cast<float>(end - tie));
   return candidates;
 }
 

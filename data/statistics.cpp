@@ -29,8 +29,8 @@ std::vector<double> ranks_of(std::span<const double> values) {
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
   for (size_t i = 0; i < values.size(); ++i) {
-    const auto ties = std::ranges::equal_range(sorted, values[i]);
-    ranks[i] = (ties.begin() - sorted.begin()) + (ties.size() + 1) / 2.0;
+    const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), values[i]);
+    ranks[i] = (first - sorted.begin()) + ((end - first) + 1) / 2.0;
   }
   return ranks;
 }

@@ -174,7 +174,7 @@ Structure parse_structure(std::string_view bytes, const std::string& name) {
   FirstModel first = read_first_model({bytes, name}, Atoms::backbone);
   Structure structure{first.is_pdb ? "PDB" : "mmCIF", first.models};
   for (const Molecule& molecule : molecules_of(first)) {
-    StructureChain& chain = structure.chains.emplace_back(molecule.id);
+    StructureChain& chain = structure.chains.emplace_back(StructureChain{molecule.id});
     for (const SourceResidue& found : molecule.residues) chain.residues.push_back(found.residue);
     chain.full_sequence = full_sequence_of(first, molecule);
   }

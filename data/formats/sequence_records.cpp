@@ -57,7 +57,7 @@ SequenceRecord& SequenceRecords::add_row(std::string_view header, int64_t line, 
                                 "hhfilter",
                                 max_depth));
   }
-  return rows.emplace_back(header, line);
+  return rows.emplace_back(SequenceRecord{header, line});
 }
 
 std::vector<int> colabfold_lengths(Text text) {

@@ -25,6 +25,8 @@ target_compile_options(readers PUBLIC -O1 -gline-tables-only
 target_link_options(readers PUBLIC -fsanitize=fuzzer,address,undefined)
 target_link_libraries(readers PUBLIC fmt::fmt gemmi::gemmi_cpp hwy::hwy libzip::zip
   nlohmann_json::nlohmann_json ${OpenMP_C_LIBRARIES} ZLIB::ZLIB)
+# A conda environment's libraries need its own C++ run-time library.
+target_link_directories(readers PUBLIC ${gemmi_DIR}/../..)
 
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS targets)
