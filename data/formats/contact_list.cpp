@@ -213,6 +213,7 @@ class ListReader {
 
   void weigh_rivals() {
     std::vector<double> scores;
+    scores.reserve(list_.pairs.size());
     for (const ListedPair& pair : list_.pairs) scores.push_back(pair.score);
     const auto varies = [](const auto& values) {
       return std::ranges::min(values) != std::ranges::max(values);

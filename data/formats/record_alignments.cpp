@@ -115,12 +115,12 @@ SequenceRecords read_fasta(Text text, const AlignmentOptions& options,
   SequenceRecords records;
   SequenceRecord* row = nullptr;
   std::vector<size_t> after_nul;
-  const char* last_end = text.rest().data();
+  auto last_end = text.rest().begin();
   while (const auto line = text.next()) {
     if (is_header(*line)) {
       const std::string_view header = trimmed(line->text.substr(1));
       const std::string_view name = first_word(header);
-      if (std::find(last_end, line->text.data(), '\0') != line->text.data()) {
+      if (std::find(last_end, line->text.begin(), '\0') != line->text.begin()) {
         after_nul.push_back(records.rows.size());
       }
       const bool skip =
@@ -130,7 +130,7 @@ SequenceRecords read_fasta(Text text, const AlignmentOptions& options,
     } else if (row != nullptr && !is_comment(*line)) {
       row->append(line->text, line->number, text);
     }
-    last_end = line->text.data() + line->text.size();
+    last_end = line->text.end();
   }
   if (!records.rows.empty())
     keep_one_alignment(records.rows, after_nul, options.query_name, observer);

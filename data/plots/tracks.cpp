@@ -71,6 +71,7 @@ std::vector<double> plddt_of(const ContactMap& model) {
   // ESMFold and RoseTTAFold write it from 0 to 1.
   const double scale = highest <= 1 ? 1 : 100;
   std::vector<double> plddt;
+  plddt.reserve(model.residues.size());
   for (const ModelResidue& residue : model.residues)
     plddt.push_back(residue.label.empty() ? NAN : residue.b_factor / scale);
   return plddt;

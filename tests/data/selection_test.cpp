@@ -73,7 +73,7 @@ TEST_CASE("no figure depends on which end of the chain comes first") {
     const Evaluation backward = evaluate(maps[1], natives[1]);
     for (size_t k = 0; k < 16; ++k) {
       CHECK(forward.table[k / 4][k % 4].correct == backward.table[k / 4][k % 4].correct);
-      CHECK(forward.table[k / 4][k % 4].pairs == length / casp_divisors[k % 4]);
+      CHECK(forward.table[k / 4][k % 4].pairs == 1.0 * length / casp_divisors[k % 4]);
     }
     CHECK(forward.strength_correlation == Approx(backward.strength_correlation));
     CHECK(forward.candidates.residue_f1[3] == Approx(backward.candidates.residue_f1[length - 4]));

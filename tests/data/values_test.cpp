@@ -132,7 +132,7 @@ TEST_CASE("values that may run either way are refused, until a name or --values 
   CHECK(parse_contact_map(close, "f", {.values = Values::distances}).complete);
   for (const std::string header :
        {"resi resj distance", "a b dist_A", "i j rank", "i j p-value", "i j Energy"}) {
-    CHECK(fold.ranks_closest_first(parse_contact_map(header + '\n' + close, "f")));
+    CHECK(fold.ranks_closest_first(parse_contact_map(fmt::format("{}\n{}", header, close), "f")));
   }
   CHECK_REFUSED(parse_contact_map("i j pae\n" + close, "f"), "predicted errors");
   CHECK_REFUSED(parse_contact_map("i j score\n" + fold.list(plain), "f"), "--values");
