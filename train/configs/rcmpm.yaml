@@ -1,4 +1,4 @@
-# The main run for the shipped weights; rcmpm_tuned.yaml follows it.
+# The main run for the compact models; rcmpm_tuned.yaml follows it.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv

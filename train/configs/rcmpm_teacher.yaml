@@ -1,4 +1,4 @@
-# One epoch of a small RCMPM. The shipped models train on its maps, which look like a neural
+# One epoch of a small RCMPM. The compact models train on its maps, which look like a neural
 # predictor's. It has seen each chain about once, so it is no better on them than on new chains.
 data:
   train: ../../corpus/train/manifest.tsv

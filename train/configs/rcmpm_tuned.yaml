@@ -1,4 +1,4 @@
-# The second run for the shipped weights. rcmpm.yaml's model is its start, and makes its rough maps.
+# The second run for the compact models. rcmpm.yaml's model is its start, and makes its rough maps.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv

@@ -1,4 +1,4 @@
-# The last run for the shipped weights, which calibrates them: plain crops, more maps that know no
+# The last run for the compact models, which calibrates them: plain crops, more maps that know no
 # more than the alignment, and more weight on wrong pairs. It also meets the final RCMPM's maps.
 data:
   train: ../../corpus/train/manifest.tsv

@@ -1,4 +1,4 @@
-# The second run for the shipped weights. It starts from rrqnet.yaml's model, and adds to it.
+# The second run for the compact models. It starts from rrqnet.yaml's model, and adds to it.
 data:
   train: ../../corpus/train/manifest.tsv
   valid: ../../corpus/valid/manifest.tsv
