@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(contactnet VERSION 0.2.0 LANGUAGES C CXX)
+project(contactnet VERSION 0.3.0 LANGUAGES C CXX)
 
 include(CMakeDependentOption)
 option(CONTACTNET_PROGRAMS "Build the programs, and allow installing" ${PROJECT_IS_TOP_LEVEL})
@@ -60,19 +60,42 @@ file(MAKE_DIRECTORY ${CONTACTNET_INCLUDE_DIR}/contactnet)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/contactnet.hpp
   ${CONTACTNET_INCLUDE_DIR}/contactnet/contactnet.hpp SYMBOLIC)
 
-add_library(contactnet SHARED)
+add_library(contactnet_dependencies INTERFACE)
+target_link_libraries(contactnet_dependencies INTERFACE
+  fmt::fmt gemmi::gemmi_cpp HighFive::HighFive hwy::hwy libzip::zip nlohmann_json::nlohmann_json
+  ${OpenBLAS_LIBRARIES} OpenMP::OpenMP_CXX Threads::Threads yaml-cpp::yaml-cpp ZLIB::ZLIB
+  ${CMAKE_DL_LIBS})
+
+add_library(contactnet_objects OBJECT)
+target_compile_features(contactnet_objects PRIVATE cxx_std_20)
+target_include_directories(contactnet_objects PRIVATE ${CONTACTNET_INCLUDE_DIR})
+target_include_directories(contactnet_objects SYSTEM PRIVATE
+  ${OpenBLAS_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
+# A parent project that sets no build type still gets an optimised library.
+target_compile_options(contactnet_objects PRIVATE -fno-semantic-interposition -fno-math-errno
+  $<$<CONFIG:>:-O3>)
+target_link_libraries(contactnet_objects PRIVATE contactnet_warnings contactnet_dependencies)
+set_target_properties(contactnet_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(contactnet SHARED $<TARGET_OBJECTS:contactnet_objects>)
 add_library(contactnet::contactnet ALIAS contactnet)
 target_compile_features(contactnet PUBLIC cxx_std_20)
 target_include_directories(contactnet PUBLIC
   $<BUILD_INTERFACE:${CONTACTNET_INCLUDE_DIR}> $<INSTALL_INTERFACE:include>)
-target_include_directories(contactnet SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
-# A parent project that sets no build type still gets an optimised library.
-target_compile_options(contactnet PRIVATE -fno-semantic-interposition -fno-math-errno
-  $<$<CONFIG:>:-O3>)
-target_link_libraries(contactnet PRIVATE
-  $<BUILD_INTERFACE:contactnet_warnings> fmt::fmt gemmi::gemmi_cpp HighFive::HighFive hwy::hwy
-  libzip::zip nlohmann_json::nlohmann_json ${OpenBLAS_LIBRARIES} OpenMP::OpenMP_CXX Threads::Threads
-  yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(contactnet PRIVATE $<BUILD_INTERFACE:contactnet_dependencies>)
+set_target_properties(contactnet PROPERTIES VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# For the project's own programs and tests: the shared library, and after it an archive from which
+# the linker takes whatever hidden parts they call.
+add_library(contactnet_archive STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:contactnet_objects>)
+target_link_libraries(contactnet_archive PRIVATE contactnet_dependencies)
+add_library(contactnet_internal INTERFACE)
+target_link_libraries(contactnet_internal INTERFACE contactnet contactnet_archive
+  $<TARGET_LINKER_FILE:contactnet>)
+target_link_options(contactnet_internal INTERFACE LINKER:--as-needed)
+
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS CONTACTNET_VERSION="${PROJECT_VERSION}")
 
@@ -91,7 +114,7 @@ foreach(folder IN LISTS CONTACTNET_FOLDERS)
     SYMBOLIC)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/kernels/cuda/([^/]+/)?[^/]*$")
-  target_sources(contactnet PRIVATE ${sources})
+  target_sources(contactnet_objects PRIVATE ${sources})
 endforeach()
 
 # The library finds its weights at ../share/contactnet/weights, here and once installed.

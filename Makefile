@@ -5,6 +5,7 @@
 #   make test                 build and run the tests
 #   make install PREFIX=DIR   a prefix that stands alone and can be moved
 #   make package              the same as an archive in build/
+#   make sanitize             run the tests under sanitizers, and the fuzzers briefly
 #   make lint                 check format and style
 #
 # CMAKE_ARGS reaches CMake: make CMAKE_ARGS=-DCONTACTNET_CUDA=OFF
@@ -30,7 +31,7 @@ EXAMPLE_MSA := data/example/ras.a2m
 EXAMPLE_MAP := data/example/ras.freecontact
 DEMO := $(BUILD)/demo
 
-.PHONY: all configure demo deps install lint package test clean
+.PHONY: all configure demo deps install lint package sanitize test clean
 .NOTPARALLEL:
 
 all: configure
@@ -46,7 +47,7 @@ demo: all
 
 test: configure
 	$(COMPILE)
-	$(WITH_ENV) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+	$(WITH_ENV) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(nproc)
 
 install: all
 	$(WITH_ENV) cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
@@ -56,6 +57,9 @@ package: all
 
 lint: configure $(LINT_TOOLS)
 	PATH="$(abspath $(DEPS))/lint/bin:$$PATH" .ci/lint $(BUILD) "$(ENV)"
+
+sanitize: $(BUILD_TOOLS) $(LINT_TOOLS)
+	.ci/sanitize $(BUILD) "$(ENV)" "$(abspath $(DEPS))/lint"
 
 clean:
 	rm -rf $(BUILD)

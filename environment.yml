@@ -8,7 +8,7 @@ dependencies:
   - gxx=14
   - cmake>=3.25
   - ninja
-  - catch2>=3.5
+  - catch2>=3.7.1
   - cli11>=2.6
   - fmt>=11
   - gemmi>=0.7

@@ -1,4 +1,4 @@
-# The tools of `make lint`.
+# The tools of `make lint` and `make sanitize`.
 name: contactnet-lint
 channels:
   - conda-forge
@@ -7,5 +7,6 @@ dependencies:
   - clang-format=19
   - clang-tools=19
   - clang=19
+  - compiler-rt=19
   - mypy
   - ruff

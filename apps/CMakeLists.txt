@@ -10,7 +10,7 @@ target_compile_options(contactnet_app_common PUBLIC -O1)
 # CLI11 is compiled once, in common/cli11.cpp.
 target_compile_definitions(contactnet_app_common PUBLIC CLI11_COMPILE)
 target_link_libraries(contactnet_app_common
-  PUBLIC contactnet contactnet_warnings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC contactnet_internal contactnet_warnings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE indicators::indicators)
 
 # Each folder with a main.cpp is a program of that name.

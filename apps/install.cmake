@@ -34,16 +34,17 @@ if(CONTACTNET_ENVIRONMENT)
 endif()
 
 install(FILES models/contactnet.hpp DESTINATION include/contactnet)
-foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS data/features models/networks models/inputs models/inference)
-  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.hpp)
-  install(FILES ${headers} DESTINATION include/contactnet/${folder})
+include(apps/public_headers.cmake)
+foreach(header IN LISTS CONTACTNET_PUBLIC_HEADERS)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION include/contactnet/${folder})
 endforeach()
-install(FILES models/language/language_model.hpp DESTINATION include/contactnet/models/language)
 install(DIRECTORY models/weights data/example DESTINATION share/contactnet)
 
 install(EXPORT contactnet NAMESPACE contactnet:: FILE contactnet-config.cmake
   DESTINATION lib/cmake/contactnet)
-write_basic_package_version_file(version.cmake COMPATIBILITY SameMajorVersion)
+# Before 1.0, a new minor version may change the interface.
+write_basic_package_version_file(version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/version.cmake DESTINATION lib/cmake/contactnet
   RENAME contactnet-config-version.cmake)
 

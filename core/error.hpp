@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Any failure that the library reports.
 class Error : public std::runtime_error {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A file's bytes in order, inflated if gzipped. "-" is standard input. Throws InputError.
 class InputFile {

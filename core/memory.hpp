@@ -6,7 +6,7 @@
 
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// One device's raw memory. Calls are ordered with the device's kernels.
 class Allocator {

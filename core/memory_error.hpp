@@ -5,7 +5,7 @@
 #include <contactnet/core/error.hpp>
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A job does not fit the GPU, though it may fit the host.
 class GpuMemoryError : public InputError {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 constexpr int64_t divide_up(int64_t value, int64_t step) {
   return (value + step - 1) / step;

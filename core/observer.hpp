@@ -6,7 +6,7 @@
 
 #include <contactnet/core/error.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class Severity { note, warning };
 

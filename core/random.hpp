@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A stream of random numbers named by its seeds, such as {run seed, epoch, example}. Drawing each
 /// example from a stream of its own is what makes a resumed run repeat an unbroken one.

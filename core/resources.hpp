@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// The CPUs in this process's affinity mask.
 int available_threads();

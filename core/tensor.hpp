@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class DType { float32, float16, bfloat16, uint8, int8, int32 };
 inline constexpr std::array all_dtypes = {DType::float32, DType::float16, DType::bfloat16,

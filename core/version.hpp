@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// The library's version, as MAJOR.MINOR.PATCH.
 std::string_view version();

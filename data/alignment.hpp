@@ -10,7 +10,7 @@
 #include <contactnet/core/observer.hpp>
 #include <contactnet/data/query.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A state is an index into this string. Any other letter counts as a gap.
 inline constexpr std::string_view state_letters = "-ACDEFGHIKLMNPQRSTVWY";

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// The most chains that a query may have.
 inline constexpr int max_chains = 2;

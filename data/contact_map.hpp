@@ -11,7 +11,7 @@
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/data/query.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Pairs closer than this along a chain are neither scored nor evaluated.
 inline constexpr int min_separation = 6;

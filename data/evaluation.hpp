@@ -12,7 +12,7 @@
 #include <contactnet/data/native_contacts.hpp>
 #include <contactnet/data/selection.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Separations as ChainLayout gives them, both ends included.
 struct SeparationRange {

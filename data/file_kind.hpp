@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class FileKind { alignment, contacts, structure, profile, weights, training_log, model };
 

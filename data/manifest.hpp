@@ -7,7 +7,7 @@
 
 #include <contactnet/data/alignment.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// One target. Paths are resolved against the manifest's folder, and empty where it gives none.
 struct ManifestRow {

@@ -8,7 +8,7 @@
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/selection.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// How to write a map.
 struct MapOutput {

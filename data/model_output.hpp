@@ -5,7 +5,7 @@
 
 #include <contactnet/data/contact_map.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Whether the name ends in .pdb or .cif.
 bool names_structure_format(const std::filesystem::path& path);

@@ -10,7 +10,7 @@
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/query.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// In angstroms, between C-beta atoms (C-alpha for glycine).
 inline constexpr float contact_distance = 8;

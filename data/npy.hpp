@@ -5,7 +5,7 @@
 
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Reads a NumPy array of floats, integers or booleans, in C or Fortran order, as a float32 host
 /// tensor. Needs no memory beyond the result. `check` sees the shape before any value is read, and

@@ -12,7 +12,7 @@
 #include <contactnet/data/native_contacts.hpp>
 #include <contactnet/data/selection.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 // Each plot_ function returns a self-contained SVG document.
 

@@ -7,7 +7,7 @@
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/data/query.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class ProfileKind {
   /// [L, 20] log-odds in PSI-BLAST's units, in the order of state_letters without the gap.

@@ -6,7 +6,7 @@
 
 #include <contactnet/data/chain_layout.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// The longest chain that the readers accept as a query.
 inline constexpr int64_t max_length = 2500;

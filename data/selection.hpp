@@ -12,7 +12,7 @@
 
 #include <contactnet/data/contact_map.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// How long a list of pairs is: a number, or a multiple of the query's length L.
 struct ListSize {

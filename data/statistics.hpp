@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 // Each of these is NaN where it is undefined: too few values, or values that do not vary.
 

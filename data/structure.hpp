@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// In angstroms.
 using Point = std::array<float, 3>;

@@ -10,7 +10,7 @@
 #include <contactnet/data/evaluation.hpp>
 #include <contactnet/data/manifest.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A map and, if there is one, its native structure, along the same positions.
 struct Comparison {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A user's text with a question mark for each control character, which could break a row or
 /// command a terminal.

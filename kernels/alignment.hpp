@@ -9,7 +9,7 @@
 #include <contactnet/core/observer.hpp>
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// N aligned rows of L columns, on the device.
 struct WeightedRows {

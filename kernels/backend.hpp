@@ -15,7 +15,7 @@
 #include <contactnet/kernels/transformer.hpp>
 #include <contactnet/kernels/triangle.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// One device's memory and its families of kernels.
 ///

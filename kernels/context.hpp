@@ -8,7 +8,7 @@
 #include <contactnet/kernels/backend.hpp>
 #include <contactnet/kernels/operations.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class Mode { training, inference };
 

@@ -5,7 +5,7 @@
 #include <contactnet/kernels/pointwise.hpp>
 #include <contactnet/kernels/workspace.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A cross-correlation of stride 1 with odd extents, zero-padded to keep the input's size. Its
 /// weights are [height, width, inputs, outputs], as in Keras.

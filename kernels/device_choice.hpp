@@ -6,7 +6,7 @@
 
 #include <contactnet/kernels/context.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Chooses a device for each job. One that is named takes them all. With "auto" they go to the CPU
 /// until their time there would repay starting a GPU, and to the GPU from then on. Threads may

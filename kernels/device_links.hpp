@@ -7,7 +7,7 @@
 
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Joins the GPUs of several processes directly. Every process makes the same calls.
 class DeviceLinks {

@@ -11,7 +11,7 @@
 #define CONTACTNET_HOST_DEVICE inline
 #endif
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 // To add an activation, name it here: every place that must know it then fails to compile.
 #pragma GCC diagnostic push

@@ -4,7 +4,7 @@
 
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Kernels that move values between channels, images, residues and pairs.
 class LayoutKernels {

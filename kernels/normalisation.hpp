@@ -5,7 +5,7 @@
 #include <contactnet/kernels/pointwise.hpp>
 #include <contactnet/kernels/workspace.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Mean and biased variance, each [groups, C]. One group spans the batch; N groups are one an
 /// image.

@@ -2,7 +2,7 @@
 
 #include <contactnet/kernels/backend.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class Transpose { none, left, right };
 

@@ -3,7 +3,7 @@
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/kernels/elementwise.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// What follows a kernel in the same pass: activation(x + bias + shortcut) * scale + shift.
 /// Absent tensors are left out; scale and shift come together.

@@ -4,7 +4,7 @@
 
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A batch of matrices within a tensor: element (b, r, c) is at
 /// offset + b * batch_stride + r * row_stride + c * column_stride. One of the last two is 1.

@@ -7,7 +7,7 @@
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/kernels/elementwise.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class Loss { binary_cross_entropy, cross_entropy };
 

@@ -6,7 +6,7 @@
 #include <contactnet/kernels/elementwise.hpp>
 #include <contactnet/kernels/workspace.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Names the layout of what TransformerKernels::compress gives on a CPU, for those who store it.
 inline constexpr int packed_matrix_version = 1;

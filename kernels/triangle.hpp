@@ -4,7 +4,7 @@
 
 #include <contactnet/kernels/workspace.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A Triangle layer and the Symmetrise after it in fewer passes, for a device on which each pass is
 /// a launch. Other devices, and training, run those layers from the other families' kernels.

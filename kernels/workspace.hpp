@@ -6,7 +6,7 @@
 #include <contactnet/core/numbers.hpp>
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Room that a caller lends to a kernel, which may leave anything in it. A kernel that needs some
 /// has a function beside it that says how much.

@@ -2,7 +2,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Joins its inputs' channels. An input with fewer images than the others has each one repeated,
 /// which is how several maps of a target share what depends on its alignment alone.

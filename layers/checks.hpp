@@ -6,7 +6,7 @@
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/layers/value_type.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Of a host tensor. Integers always are.
 bool all_finite(const Tensor& tensor);

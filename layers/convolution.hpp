@@ -2,7 +2,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 struct ConvolutionOptions {
   int64_t outputs = 0;

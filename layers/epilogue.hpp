@@ -4,7 +4,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 // What the layers that end in activation(... + shortcut) share. The shortcut is an optional second
 // input.

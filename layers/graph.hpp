@@ -13,7 +13,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A node's position in its graph. A node comes after those that it reads.
 using NodeId = int;

@@ -12,7 +12,7 @@
 #include <contactnet/layers/settings.hpp>
 #include <contactnet/layers/value_type.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Kernels start random and suit weight decay. Statistics are updated by the layer itself, and
 /// have no gradient.

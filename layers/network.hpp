@@ -7,7 +7,7 @@
 
 #include <contactnet/layers/graph.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Where one trainable weight lies in a network's flat arrays.
 struct ParameterSlot {

@@ -2,7 +2,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Batch norm takes moments over the batch in training and uses their moving averages in
 /// inference. Instance norm always takes each image's own.

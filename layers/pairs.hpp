@@ -2,7 +2,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Sequence to pairs, [N, 1, L, 2C] to [N, L, L, C]: result(i, j, c) = x(i, c) + x(j, C + c).
 /// After a 1x1 convolution it equals that convolution of both residues' joined features, without

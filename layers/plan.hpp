@@ -7,7 +7,7 @@
 
 #include <contactnet/layers/graph.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A graph compiled for inference: batch norms and 1x1 convolutions folded away, and bias,
 /// shortcut, activation and scale fused into the convolutions. A call takes one arena for all of

@@ -2,7 +2,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// An activation by itself.
 class Activate final : public Layer {

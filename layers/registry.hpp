@@ -10,7 +10,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Makes layers from the kinds and settings that model files store. It starts with the library's.
 class LayerRegistry {

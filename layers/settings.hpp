@@ -8,7 +8,7 @@
 #include <contactnet/core/numbers.hpp>
 #include <contactnet/kernels/elementwise.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A layer's options as text, which is how a model file stores them.
 using LayerSettings = std::map<std::string, std::string, std::less<>>;

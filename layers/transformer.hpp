@@ -4,7 +4,7 @@
 
 #include <contactnet/layers/layer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Looks up each token's number, its one channel. Weights: table [vocabulary, width].
 class Embedding final : public Layer {

@@ -7,7 +7,7 @@
 
 #include <contactnet/core/tensor.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// What a value's pixels stand for. For L residues, `residues` is [N, 1, L, C] and `pairs` is
 /// [N, L, L, C]. An `image` is [N, H, W, C] with any H and W.

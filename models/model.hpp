@@ -9,7 +9,7 @@
 #include <contactnet/layers/graph.hpp>
 #include <contactnet/layers/registry.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class ModelKind { rrqnet, rcmpm };
 

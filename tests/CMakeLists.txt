@@ -1,4 +1,6 @@
-find_package(Catch2 3 REQUIRED)
+# Before 3.7.1, four failures exit with the code that means skipped.
+find_package(Catch2 3.7.1 REQUIRED)
+include(Catch)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(contactnet_test_support STATIC ${support_sources})
@@ -7,22 +9,18 @@ target_compile_options(contactnet_test_support PUBLIC -O1)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   CONTACTNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(contactnet_test_support
-  PUBLIC contactnet contactnet_warnings Catch2::Catch2WithMain fmt::fmt
+  PUBLIC contactnet_internal contactnet_warnings Catch2::Catch2WithMain fmt::fmt
     hwy::hwy nlohmann_json::nlohmann_json)
 
-# What the sanitizers report in other projects' libraries.
-set(suppressions ASAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/addresses.supp'
-  LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0)
-
-# One program a folder: test_core, test_kernels, ...
+# One program a folder: test_core, test_kernels, ... CTest lists each of their cases.
 foreach(folder IN LISTS CONTACTNET_FOLDERS ITEMS apps gpu)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/tests/gpu/[^/]+/[^/]+$")
   if(sources)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE contactnet_test_support)
-    add_test(NAME ${folder} COMMAND test_${folder})
-    set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 4 ENVIRONMENT "${suppressions}")
+    catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " DISCOVERY_MODE PRE_TEST
+      PROPERTIES LABELS ${folder} SKIP_RETURN_CODE 4)
   endif()
 endforeach()
 

@@ -8,7 +8,7 @@
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/train/config.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// How far a run has come.
 struct TrainingPosition {

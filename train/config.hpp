@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Settings by dotted key, such as "training.epochs", as text.
 using SettingValues = std::map<std::string, std::string, std::less<>>;

@@ -5,7 +5,7 @@
 
 #include <contactnet/layers/network.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Muon (Jordan et al. 2024) orthogonalises each kernel's momentum, scaled so that it shares Adam's
 /// learning rate; biases, gains and narrow kernels get Adam. It needs far fewer steps.

@@ -5,7 +5,7 @@
 #include <contactnet/kernels/context.hpp>
 #include <contactnet/train/task.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// The processes that train one model together. Each must make the same calls in the same order.
 /// This base class is a single process.

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class RunStart { fresh, resume };
 

@@ -7,7 +7,7 @@
 
 #include <contactnet/layers/graph.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A loss on one of a graph's outputs, with host tensors as TrainingKernels::add_loss takes them.
 struct Objective {

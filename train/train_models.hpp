@@ -6,7 +6,7 @@
 #include <contactnet/train/process_group.hpp>
 #include <contactnet/train/run_folder.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 // Whole training runs, as train_rrqnet and train_rcmpm make them. Each leaves its best model, a
 // checkpoint and a metrics log in the config's output folder, and returns the model file's path.

@@ -8,7 +8,7 @@
 #include <contactnet/train/process_group.hpp>
 #include <contactnet/train/task.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 struct TrainingSettings {
   int64_t epochs = 50;

@@ -9,7 +9,7 @@
 #include <contactnet/data/features/precision.hpp>
 #include <contactnet/kernels/context.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// All but `mi` end with the average-product correction. `mfdca` leaves out the columns that
 /// are more than 90% gaps, whose pairs score zero.

@@ -5,7 +5,7 @@
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/kernels/context.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Host [L, L]: the Frobenius norm of each block's 20 x 20 amino-acid part; zero on the diagonal.
 Tensor precision_norms(const Context& context, const Tensor& precision);

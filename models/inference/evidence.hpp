@@ -7,7 +7,7 @@
 #include <contactnet/core/tensor.hpp>
 #include <contactnet/data/alignment.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// What a query is judged by: its alignment, which may be one row, and perhaps a language model.
 /// Features are kept once computed, so refining and then scoring with one Evidence computes them

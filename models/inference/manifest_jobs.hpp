@@ -7,7 +7,7 @@
 #include <contactnet/models/inference/refiner.hpp>
 #include <contactnet/models/inference/scorer.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// Every `count`th target of a manifest, starting with number `index`. Both count from 1.
 struct Shard {

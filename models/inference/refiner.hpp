@@ -10,7 +10,7 @@
 #include <contactnet/models/inference/target.hpp>
 #include <contactnet/models/model.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 class Engines;
 

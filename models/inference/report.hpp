@@ -6,7 +6,7 @@
 
 #include <contactnet/models/inference/manifest_jobs.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 // The strings below each end in a newline. `files` names the maps, in their order. Positions
 // count from 1 unless stated, and in a complex name their chain, as in B40.

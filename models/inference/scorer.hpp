@@ -14,7 +14,7 @@
 #include <contactnet/models/inference/target.hpp>
 #include <contactnet/models/model.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 class Engines;
 

@@ -9,7 +9,7 @@
 #include <contactnet/data/alignment.hpp>
 #include <contactnet/data/contact_map.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// One chain's inputs.
 struct Target {

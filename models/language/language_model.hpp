@@ -9,7 +9,7 @@
 #include <contactnet/data/query.hpp>
 #include <contactnet/kernels/context.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 struct LanguageModelOptions {
   /// Float32 throughout. Otherwise the large products take 8 bits on a CPU and 16 on a GPU.

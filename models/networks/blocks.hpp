@@ -10,7 +10,7 @@
 #include <contactnet/layers/graph.hpp>
 #include <contactnet/layers/normalisation.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A run of residual blocks.
 struct StackSettings {

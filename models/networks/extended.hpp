@@ -6,7 +6,7 @@
 #include <contactnet/models/networks/rcmpm.hpp>
 #include <contactnet/models/networks/rrqnet.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// A graph without weights. To the outputs of build_rcmpm it adds "distances",
 /// [N, L, L, distance_bins], and their "distance_logits". `language_width` is that of a language

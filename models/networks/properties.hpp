@@ -4,7 +4,7 @@
 
 #include <contactnet/models/networks/blocks.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// The 1D network that predicts secondary structure and accessibility, without weights. `input` is
 /// "columns" or "profile". Its outputs, [N, 1, L, 3], are "secondary_structure" and

@@ -2,7 +2,7 @@
 
 #include <contactnet/models/networks/blocks.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 enum class SequenceFeatures { all, pssm, pssm_and_structure };
 

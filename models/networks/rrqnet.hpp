@@ -5,7 +5,7 @@
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/models/networks/blocks.hpp>
 
-namespace contactnet {
+namespace [[gnu::visibility("default")]] contactnet {
 
 /// `paper` is the published wiring. `compact` keeps its two modules but suits a small budget: it
 /// reads the precision matrix's digest, has plain residual blocks, passes the evolutionary module's

@@ -18,7 +18,6 @@ add_dependencies(test_gpu gpu_double planted_faults ${CONTACTNET_PROGRAM_TARGETS
 foreach(folder IN ITEMS kernels layers data models train gpu)
   add_test(NAME ${folder}_on_double COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/emulate
     --build ${PROJECT_BINARY_DIR} $<TARGET_FILE:test_${folder}> [device],[double])
-  set_tests_properties(${folder}_on_double PROPERTIES ENVIRONMENT "${suppressions}")
 endforeach()
 
 set(back_end ${PROJECT_SOURCE_DIR}/kernels/cuda)
@@ -31,4 +30,4 @@ target_link_options(cudnn_plans PRIVATE LINKER:--wrap=cudnnBackendSetAttribute)
 set_target_properties(cudnn_plans PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/gpu_double)
 add_test(NAME cudnn_plans COMMAND cudnn_plans)
-set_tests_properties(cudnn_plans PROPERTIES SKIP_RETURN_CODE 4 ENVIRONMENT "${suppressions}")
+set_tests_properties(cudnn_plans PROPERTIES SKIP_RETURN_CODE 4)
