@@ -45,9 +45,10 @@ demo: all
 	$(BUILD)/bin/infer score --msa $(EXAMPLE_MSA) --contacts $(EXAMPLE_MAP) $(DEMO)/refined.rr
 	@echo "A picture of both maps is in $(DEMO)/refined.svg"
 
+# Cases run side by side, so their idle threads must not spin.
 test: configure
 	$(COMPILE)
-	$(WITH_ENV) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(nproc)
+	$(WITH_ENV) OMP_WAIT_POLICY=passive ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(nproc)
 
 install: all
 	$(WITH_ENV) cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"

@@ -88,7 +88,7 @@ class Jobs:
             self.train(model, manifest)
 
     def train(self, model: str, manifest: Path) -> None:
-        """The shipped model's settings. The first epoch follows the making of the features."""
+        """The compact models' settings. The first epoch follows the making of the features."""
         settings = [f"data.train={manifest}", f"data.valid={manifest}", "data.cache=cache"]
         settings += [f"output={model}", "training.epochs=3"]
         config = HERE.parents[1] / "train" / "configs" / f"{model}.yaml"

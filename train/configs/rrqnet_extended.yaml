@@ -9,7 +9,7 @@ data:
   cache: ../../runs/cache
   thinned_share: 0.4
   thinned_rows: 100
-  weights: {alignment: 1.3, bare: 0.3, rare: 3}
+  weights: {alignment: 1.3, bare: 0.3, rare: 4}
 output: ../../runs/rrqnet_extended
 
 model:
@@ -29,7 +29,7 @@ language:
   longest: 200
   longer_share: 0.25
 
-maps: {plmdca: 0.03, couplings: 0.12, given: 0.04, refined: 0.09, informed: 0.1, simulated: 0.04, decoy: 0.06, structure: 0.52, per_chain: 3}
+maps: {plmdca: 0.03, couplings: 0.12, given: 0.04, refined: 0.09, informed: 0.1, simulated: 0.04, decoy: 0.06, structure: 0.52, per_chain: 3, wrong_weight: 1.3}
 
 training:
   epochs: 10
