@@ -47,9 +47,14 @@ std::string own_label(const MapScore& map, int64_t position, const ChainLayout& 
   return (chains.count() > 1 ? map.residues[position].chain : "") + map.residues[position].label;
 }
 
+/// A list of the best pairs leaves most contacts out everywhere, which says nothing of one stretch.
+std::vector<Segment> reported_segments(const MapScore& map, const ChainLayout& chains) {
+  return map.residues.empty() ? std::vector<Segment>() : suspect_segments(map, chains);
+}
+
 Json map_json(const MapScore& map, const fs::path& file, size_t rank, const ChainLayout& chains) {
   Json suspects = Json::array();
-  for (const auto& [first, last, f1] : suspect_segments(map, chains)) {
+  for (const auto& [first, last, f1] : reported_segments(map, chains)) {
     suspects.push_back({{"first", own_label(map, first, chains)},
                         {"last", own_label(map, last, chains)},
                         {"expected_f1", f1}});
@@ -117,11 +122,8 @@ std::string notable_parts(const MapScore& map, const ChainLayout& chains) {
   std::ranges::reverse(wrong);
   missed.reserve(map.missed.size());
   for (const auto& [i, j, score] : map.missed) missed.push_back(named(i, j, score));
-  // A short list leaves most contacts out everywhere, which says nothing of any one stretch.
-  if (!map.residues.empty()) {
-    for (const auto& [first, last, f1] : suspect_segments(map, chains))
-      suspects.push_back(named(first, last, f1));
-  }
+  for (const auto& [first, last, f1] : reported_segments(map, chains))
+    suspects.push_back(named(first, last, f1));
   return first_few("likely right", right) + first_few("likely wrong", wrong) +
          first_few("likely missed", missed) +
          (suspects.empty() ? ""
