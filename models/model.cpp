@@ -65,7 +65,7 @@ int64_t Model::parameter_count() const {
 }
 
 const Model& require_kind(const Model& model, ModelKind kind) {
-  if (model.kind == kind) return model;
+  if (model.kind == kind) return model;  // NOLINT(bugprone-return-const-ref-from-parameter)
   throw InputError(fmt::format("this is an {} model, but {} needs an {} one", to_string(model.kind),
                                kind == ModelKind::rrqnet ? "scoring" : "refining",
                                to_string(kind)));

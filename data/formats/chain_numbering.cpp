@@ -20,6 +20,7 @@ bool goes_by(const ListedChain& chain, const std::string& name) {
 
 std::string names_of(const ContactList& list) {
   std::vector<std::string> names;
+  names.reserve(list.chains.size());
   for (const ListedChain& chain : list.chains) names.push_back(excerpt(chain.name));
   return fmt::format("{}", fmt::join(names, ", "));
 }
