@@ -98,7 +98,7 @@ Graph train_property_network(const Context& context, const Run& run, PropertySet
         (labelled == 0 ? common.train : common.valid)[0].string(),
         "no row has ss_labels and acc_labels, which RCMPM's property network learns from");
   }
-  const Graph graph =
+  Graph graph =
       can_learn
           ? run.with_starting_weights(
                 build_property_network(settings.model, common.extended ? "columns" : "profile"),

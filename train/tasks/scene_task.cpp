@@ -42,7 +42,7 @@ std::optional<CachedFeature> prepare_language(const Context& context, const Run&
   const Tensor projection = language_projection(model, language);
   if (!projection)
     throw InputError(name, "the starting weights were not trained with this language model");
-  const CachedFeature feature = cached_language(language, projection);
+  CachedFeature feature = cached_language(language, projection);
   run.prepare({feature});
   return feature;
 }
