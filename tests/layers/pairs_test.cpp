@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
+#include <utility>
 
 #include <contactnet/layers/pairs.hpp>
 #include <contactnet/layers/plan.hpp>
