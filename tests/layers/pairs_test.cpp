@@ -14,7 +14,7 @@ template <typename Concrete>
 Tensor result_of(const Context& context, Concrete layer, const Tensor& first,
                  const Tensor& second) {
   Graph graph;
-  graph.mark_output("result", graph.add("layer", layer,
+  graph.mark_output("result", graph.add("layer", std::move(layer),
                                         {graph.add_input("first", first.dim(3)),
                                          graph.add_input("second", second.dim(3))}));
   return Plan(context, graph, {"result"}).run({{"first", first}, {"second", second}}).at("result");
