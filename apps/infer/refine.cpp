@@ -107,9 +107,10 @@ void refine_one(const RefineArguments& arguments, const Refiner& refiner) {
                    arguments.common.context());
   }
   Evidence evidence(target.alignment, target.language_model);
-  const RefineResult result = refiner.refine(
-      evidence, hints_of(target),
-      arguments.distances.empty() ? Prediction::contacts : Prediction::distances_too);
+  const Prediction prediction =
+      arguments.distances.empty() ? Prediction::contacts : Prediction::distances_too;
+  const RefineResult result = scorer ? refiner.refine(evidence, hints_of(target), prediction)
+                                     : refiner.refine(target, prediction);
   if (!arguments.output.empty()) write_refined_map(result, arguments.output, arguments.writing);
   if (!arguments.distances.empty()) write_distogram(result.distances, arguments.distances);
   if (!arguments.plot.empty()) write_file(arguments.plot, draw(arguments, target, result, truth));

@@ -6,10 +6,48 @@
 #include <set>
 #include <utility>
 
+#include <contactnet/core/fingerprint.hpp>
 #include <contactnet/models/inference/live_features.hpp>
 #include <contactnet/models/inference/prediction.hpp>
 
 namespace contactnet {
+namespace {
+
+/// Changes with the language model that the weights were trained with, and how they read it.
+std::string language_key(const Model& model) {
+  const auto trained_with = model.notes.find(language_note);
+  if (trained_with == model.notes.end()) return "any";
+  const Tensor& projection = model.graph(language_part).nodes().back().weights.at(0);
+  return Fingerprint().add(trained_with->second).add(projection).text();
+}
+
+/// Changes with all that stands between the evidence and the prior.
+std::string prior_key(const Model& model) {
+  const Model predictor{.network = model.graph(predictor_of(model)),
+                        .parts = {{property_part, model.graph(property_part)}}};
+  return fingerprint_of(predictor) + language_key(model);
+}
+
+/// The model is loaded only if the evidence lacks its features.
+LanguageReading language_reading(const Engine& engine, const Evidence& evidence) {
+  const Model& model = engine.model();
+  const std::string& name = evidence.language_model();
+  if (name.empty()) return {};
+  if (predictor_of(model).empty()) {
+    throw InputError("this model cannot use a language model; pass --language-model none");
+  }
+  LanguageReading reading{language_key(model)};
+  if (LiveFeatures::is_kept(evidence, FeatureSet::language, reading)) return reading;
+  reading.model = &engine.language_model(name);
+  reading.projection = language_projection(model, *reading.model);
+  if (!reading.projection) {
+    engine.context().observer().note(
+        fmt::format("the weights were not trained with {}, so only its contact map is used", name));
+  }
+  return reading;
+}
+
+}  // namespace
 
 int64_t require_room(const Engine& engine, const std::vector<Stage>& stages, int64_t length,
                      int64_t feature_bytes, int64_t held_bytes) {
@@ -34,35 +72,30 @@ Job::Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evide
   const Context& context = engine.context();
   const Model& model = engine.model();
   const Alignment& alignment = evidence.alignment();
-  const LanguageModel* language = nullptr;
-  Tensor projection;
-  if (const std::string& name = evidence.language_model(); !name.empty()) {
-    if (predictor_of(model).empty()) {
-      throw InputError("this model cannot use a language model; pass --language-model none");
-    }
-    language = &engine.language_model(name);
-    projection = language_projection(model, *language);
-    summary_.language_model = name;
-    if (!projection) {
-      context.observer().note(fmt::format(
-          "the weights were not trained with {}, so only its contact map is used", name));
-    }
-  }
-  features_ = std::make_unique<LiveFeatures>(context, evidence, language, projection);
+  const LanguageReading language = language_reading(engine, evidence);
+  evidence_ = &evidence;
+  features_ = std::make_unique<LiveFeatures>(context, evidence, language);
+  const bool is_first_use = !LiveFeatures::is_kept(evidence, FeatureSet::columns, language);
 
+  std::vector<Stage> to_run = stages;
+  if (model.network.has_input("prior") && prior()) std::erase(to_run, prior_stage(model));
   std::set<FeatureSet> sets{FeatureSet::columns};
-  for (const Stage& stage : stages) sets.merge(features_read_by(model.graph(stage.graph)));
-  int64_t bytes = language == nullptr ? 0 : language->peak_bytes(summary_.length, language_columns);
-  for (const FeatureSet set : sets)
-    bytes = std::max(bytes, peak_bytes(set, alignment, context.device()));
-  summary_.estimated_bytes = require_room(engine, stages, summary_.length, bytes);
+  for (const Stage& stage : to_run) sets.merge(features_read_by(model.graph(stage.graph)));
+  int64_t bytes =
+      language.model == nullptr ? 0 : language.model->peak_bytes(summary_.length, language_columns);
+  for (const FeatureSet set : sets) {
+    // The precision matrix is made as the input is, since it is not kept.
+    if (set == FeatureSet::precision || !LiveFeatures::is_kept(evidence, set, language))
+      bytes = std::max(bytes, peak_bytes(set, alignment, context.device()));
+  }
+  summary_.estimated_bytes = require_room(engine, to_run, summary_.length, bytes);
 
+  summary_.language_model = evidence.language_model();
   summary_.depth = alignment.depth();
   summary_.neff = features_->feature(FeatureSet::columns, "neff").values()[0];
-  if (const std::string caution = summary_.caution(); !caution.empty())
+  if (const std::string caution = summary_.caution(); is_first_use && !caution.empty())
     context.observer().warn(caution);
-  if (language != nullptr) sets.insert(FeatureSet::language);
-  // The precision matrix is made as the input is, since it is not kept.
+  if (language.model != nullptr) sets.insert(FeatureSet::language);
   sets.erase(FeatureSet::precision);
   for (const FeatureSet set : sets) features_->feature(set, "");
 }
@@ -73,6 +106,11 @@ Job::Job(const Engine& engine, const std::vector<Stage>& stages, Tensor precisio
   const int64_t held = engine.context().device() == Device::cpu ? bytes : 0;
   summary_.estimated_bytes = require_room(engine, stages, summary_.length, 2 * bytes, held);
   features_ = std::make_unique<GivenPrecision>(engine.context(), std::move(precision));
+}
+
+std::shared_ptr<const Prior>& Job::prior() {
+  if (prior_ == nullptr) prior_ = &evidence_->priors_[prior_key(engine_.model())];
+  return *prior_;
 }
 
 void Job::begin_networks() {

@@ -13,7 +13,8 @@
 namespace contactnet {
 
 /// One call's use of an engine. On a GPU, it waits for other threads' jobs to end. The constructors
-/// throw InputError, with the figures, unless the features and the stages fit in memory.
+/// throw InputError, with the figures, unless the features and the stages fit in memory. What the
+/// evidence has kept is not counted.
 class Job {
  public:
   Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evidence);
@@ -22,6 +23,9 @@ class Job {
 
   const Engine& engine() const { return engine_; }
   FeatureSource& features() { return *features_; }
+
+  /// What the evidence keeps of this model's predictor; null until a job fills it.
+  std::shared_ptr<const Prior>& prior();
 
   /// Ends the timing of the features.
   void begin_networks();
@@ -34,6 +38,8 @@ class Job {
   double lap();
 
   const Engine& engine_;
+  Evidence* evidence_ = nullptr;
+  std::shared_ptr<const Prior>* prior_ = nullptr;
   std::unique_lock<std::mutex> turn_;
   std::unique_ptr<FeatureSource> features_;
   RunSummary summary_;

@@ -2,23 +2,30 @@
 
 #include <utility>
 
-#include <contactnet/core/fingerprint.hpp>
 #include <contactnet/models/inputs/precision_inputs.hpp>
 
 namespace contactnet {
+namespace {
 
-LiveFeatures::LiveFeatures(const Context& context, Evidence& evidence,
-                           const LanguageModel* language, Tensor projection)
+std::string key_of(FeatureSet set, const LanguageReading& language) {
+  return std::to_string(static_cast<int>(set)) + (set == FeatureSet::language ? language.key : "");
+}
+
+}  // namespace
+
+LiveFeatures::LiveFeatures(const Context& context, Evidence& evidence, LanguageReading language)
     : context_(context),
       evidence_(evidence),
-      language_(language),
-      projection_(std::move(projection)),
+      language_(std::move(language)),
       alignment_features_(context, evidence.alignment()) {}
 
+bool LiveFeatures::is_kept(const Evidence& evidence, FeatureSet set,
+                           const LanguageReading& language) {
+  return evidence.kept_.contains(key_of(set, language));
+}
+
 const NamedTensors& LiveFeatures::features(FeatureSet set) {
-  std::string key = std::to_string(static_cast<int>(set));
-  if (set == FeatureSet::language && language_ != nullptr)
-    key += Fingerprint().add(projection_).text();
+  const std::string key = key_of(set, language_);
   const auto kept = evidence_.kept_.find(key);
   return kept != evidence_.kept_.end() ? kept->second
                                        : evidence_.kept_.emplace(key, compute(set)).first->second;
@@ -31,8 +38,8 @@ NamedTensors LiveFeatures::compute(FeatureSet set) {
   }
   if (set != FeatureSet::language)
     return alignment_features(set, evidence_.alignment(), alignment_features_);
-  if (language_ == nullptr) return {};
-  return language_features(*language_, projection_, evidence_.alignment());
+  if (language_.model == nullptr) return {};
+  return language_features(*language_.model, language_.projection, evidence_.alignment());
 }
 
 Tensor LiveFeatures::precision(const Residues& /*residues*/, DiagonalBlocks diagonal) {

@@ -5,12 +5,21 @@
 
 namespace contactnet {
 
+/// A language model as some weights read it. Each part may be absent.
+struct LanguageReading {
+  /// The same for weights that read it alike.
+  std::string key;
+  /// Needed unless the evidence holds the features under that key.
+  const LanguageModel* model = nullptr;
+  Tensor projection;
+};
+
 /// Features computed when they are first asked for, and kept in the evidence.
 class LiveFeatures final : public FeatureSource {
  public:
-  /// The language model and its projection may be absent.
-  LiveFeatures(const Context& context, Evidence& evidence, const LanguageModel* language = nullptr,
-               Tensor projection = {});
+  LiveFeatures(const Context& context, Evidence& evidence, LanguageReading language = {});
+
+  static bool is_kept(const Evidence& evidence, FeatureSet set, const LanguageReading& language);
 
   int64_t length() const override { return evidence_.alignment().length(); }
   const ChainLayout& chains() const override { return evidence_.alignment().chains; }
@@ -23,8 +32,7 @@ class LiveFeatures final : public FeatureSource {
 
   const Context& context_;
   Evidence& evidence_;
-  const LanguageModel* language_;
-  Tensor projection_;
+  LanguageReading language_;
   AlignmentFeatures alignment_features_;
   /// Held from the making of its summary until it is taken.
   Tensor precision_;

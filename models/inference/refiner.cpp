@@ -42,8 +42,23 @@ ContactMap map_from_image(const Tensor& image, const Alignment& alignment) {
   return map;
 }
 
+struct Request {
+  const RefinementHints& hints;
+  bool distances = false;
+  /// Whether the evidence is to keep the prediction as its prior.
+  bool prior = false;
+};
+
+Stage stage_for(const Model& model, const Request& request) {
+  if (!request.distances && !request.prior) return {main_graph, {"contacts"}};
+  if (!model.network.outputs().contains("distances"))
+    throw InputError("this model predicts no distances; the shipped one does");
+  return prior_stage(model);
+}
+
 RefineResult run(const Engine& engine, const Stage& stage, Evidence& evidence,
-                 const RefinementHints& hints) {
+                 const Request& request) {
+  const RefinementHints& hints = request.hints;
   const Alignment& alignment = evidence.alignment();
   const int64_t length = alignment.length();
   const Model& model = engine.model();
@@ -63,9 +78,24 @@ RefineResult run(const Engine& engine, const Stage& stage, Evidence& evidence,
   const NamedTensors outputs = engine.run(stage, std::move(inputs));
   require_shape(outputs.at("contacts"), {1, length, length, 1});
   result.refined = map_from_image(outputs.at("contacts"), alignment);
-  if (outputs.contains("distances"))
+  if (request.distances)
     result.distances = outputs.at("distances").reshaped({length, length, distance_bins});
+  if (request.prior) {
+    // A prior overwrites its distances.
+    const Tensor& own = outputs.at("distances");
+    job.prior() = std::make_shared<Prior>(
+        outputs.at("contacts"), request.distances ? Tensor::from(own.shape(), own.values()) : own);
+  }
   result.run = job.finish();
+  return result;
+}
+
+RefineResult run(const Engines& engines, Evidence& evidence, const Request& request) {
+  check_hints(request.hints, query_of(evidence.alignment()));
+  const Stage stage = stage_for(engines.model(), request);
+  RefineResult result;
+  engines.run(engines.core_seconds({stage}, evidence, 1),
+              [&](const Engine& engine) { result = run(engine, stage, evidence, request); });
   return result;
 }
 
@@ -79,29 +109,19 @@ Refiner::Refiner(const Model& model, const ContextOptions& options)
 
 RefineResult Refiner::refine(Evidence& evidence, const RefinementHints& hints,
                              Prediction prediction) const {
-  const Alignment& alignment = evidence.alignment();
-  const Model& model = engines_->model();
-  check_hints(hints, query_of(alignment));
-  Stage stage{main_graph, {"contacts"}};
-  if (prediction == Prediction::distances_too) {
-    if (!predicts_distances())
-      throw InputError("this model predicts no distances; the shipped one does");
-    stage = prior_stage(model);
-  }
-  RefineResult result;
-  engines_->run(engines_->core_seconds({stage}, evidence, 1),
-                [&](const Engine& engine) { result = run(engine, stage, evidence, hints); });
-  return result;
+  const bool hinted = hints.rough || hints.pssm || hints.secondary_structure || hints.accessibility;
+  return run(*engines_, evidence,
+             {hints, prediction == Prediction::distances_too, !hinted && predicts_distances()});
 }
 
 RefineResult Refiner::refine(const Alignment& alignment, const RefinementHints& hints) const {
   Evidence evidence(alignment);
-  return refine(evidence, hints);
+  return run(*engines_, evidence, {hints});
 }
 
-RefineResult Refiner::refine(const Target& target) const {
+RefineResult Refiner::refine(const Target& target, Prediction prediction) const {
   Evidence evidence(target.alignment, target.language_model);
-  return refine(evidence, hints_of(target));
+  return run(*engines_, evidence, {hints_of(target), prediction == Prediction::distances_too});
 }
 
 RefineResult Refiner::refine(const std::filesystem::path& msa,

@@ -46,11 +46,12 @@ class Refiner {
   explicit Refiner(const Model& model, const ContextOptions& options = {});
 
   /// Without a rough map, the language model's serves, or else the alignment's couplings. Absent
-  /// profiles are predicted.
+  /// profiles are predicted. With no hints, the evidence keeps the prediction, which the shipped
+  /// Scorer starts from.
   RefineResult refine(Evidence& evidence, const RefinementHints& hints = {},
                       Prediction prediction = Prediction::contacts) const;
   RefineResult refine(const Alignment& alignment, const RefinementHints& hints = {}) const;
-  RefineResult refine(const Target& target) const;
+  RefineResult refine(const Target& target, Prediction prediction = Prediction::contacts) const;
   RefineResult refine(const std::filesystem::path& msa,
                       const std::filesystem::path& rough = {}) const;
 

@@ -60,15 +60,16 @@ ScoreResult run(Job& job, std::span<const ContactMap> maps,
   const Engine& engine = job.engine();
   const Model& model = engine.model();
   QueryView view{job.features()};
-  std::optional<Prior> prior;
   if (model.network.has_input("prior")) {
     job.begin_networks();
     view.profiles = complete_profiles(engine, view.source);
-    view.prior = &prior.emplace(predict_prior(engine, view, view.source.chains()));
+    std::shared_ptr<const Prior>& prior = job.prior();
+    if (!prior) prior = std::make_shared<Prior>(predict_prior(engine, view, view.source.chains()));
+    view.prior = prior.get();
     warn_of_shifts(maps, candidates, *prior, engine.context().observer());
   }
   NamedTensors shared = query_inputs(model.network, view);
-  if (!prior) job.begin_networks();
+  if (view.prior == nullptr) job.begin_networks();
   ScoreResult result{.maps = std::vector<MapScore>(maps.size())};
   engine.run(
       stages_of(model).back(), std::move(shared), maps.size(),
