@@ -111,6 +111,7 @@ TEST_CASE("convolution and both gradients match the naive sums at awkward sizes"
   for (const Case& size : std::vector<Case>{{{5, 5, 1, 64, 64}, 1, 21, 23},
                                             {{3, 3, 1, 64, 1}, 2, 31, 37},
                                             {{3, 3, 8, 16, 80}, 1, 50, 19},
+                                            {{5, 5, 2, 16, 16}, 2, 15, 170},
                                             {{1, 1, 1, 441, 64}, 1, 3, 97},
                                             {{1, 5, 2, 26, 32}, 2, 1, 101}}) {
     check_case(context, size, random);

@@ -56,9 +56,9 @@ void for_each_tap(const ConvolutionShape& shape, const Tensor& input, const Run&
   }
 }
 
-/// The next run's pixels, as the two ranges that a product can fetch.
-std::array<Prefetch, 2> halves(const float* start, int64_t count) {
-  return {{{start, count / 2}, {start + count / 2, count / 2}}};
+/// The next run's values, if it is as long as this one.
+Prefetch after(const float* start, int64_t count) {
+  return {start + count, count};
 }
 
 Tensor keep_taps(const Workers&, const ConvolutionShape&, const Tensor& taps) {
@@ -75,24 +75,26 @@ void convolve(const Workers& workers, const ConvolutionShape& shape, const Tenso
   const int64_t columns = padded(shape.outputs);
   const bool many_taps = shape.height * shape.width > 1;
   const ResultWriter writer(result, epilogue, shape);
+  const float* finished = (epilogue.shortcut ? epilogue.shortcut : result).data();
   parallel_ranges(workers.threads, run_count(input), [&](int part, int64_t begin, int64_t end) {
     float* sums = scratch.slice(part, 1).data();
     for (int64_t index = begin; index < end; ++index) {
       const Run run = run_at(input, index);
+      const int64_t start = (run.row * input.dim(2) + run.x) * shape.outputs;
+      const Prefetch finishing{finished + start, run.count * shape.outputs};
       if (many_taps) std::fill_n(sums, run.count * columns, 0.0F);
-      for_each_tap(shape, input, run,
-                   [&](int tap, const float* pixels, int64_t first, int64_t count) {
-                     multiply_in_cache(
-                         {.left = pixels,
-                          .left_row_stride = shape.inputs,
-                          .right = taps.data() + tap * shape.inputs * columns,
-                          .result = sums + first * columns,
-                          .rows = count,
-                          .depth = shape.inputs,
-                          .columns = columns,
-                          .accumulate = many_taps,
-                          .upcoming = halves(pixels + count * shape.inputs, count * shape.inputs)});
-                   });
+      for_each_tap(
+          shape, input, run, [&](int tap, const float* pixels, int64_t first, int64_t count) {
+            multiply_in_cache({.left = pixels,
+                               .left_row_stride = shape.inputs,
+                               .right = taps.data() + tap * shape.inputs * columns,
+                               .result = sums + first * columns,
+                               .rows = count,
+                               .depth = shape.inputs,
+                               .columns = columns,
+                               .accumulate = many_taps,
+                               .upcoming = {after(pixels, count * shape.inputs), finishing}});
+          });
       writer.write({run.row, run.x, 1, run.count}, sums, run.count, columns);
     }
   });
@@ -106,30 +108,31 @@ Tensor tap_gradient(const Workers& workers, const ConvolutionShape& shape, const
   const Tensor scratch = workers.memory.zeros({workers.threads, run_length, columns});
   parallel_ranges(workers.threads, run_count(input), [&](int part, int64_t begin, int64_t end) {
     float* totals = parts.slice(part, 1).data();
-    float* gradients = scratch.slice(part, 1).data();
+    float* widened = scratch.slice(part, 1).data();
     for (int64_t index = begin; index < end; ++index) {
       const Run run = run_at(input, index);
       const float* source =
           output_gradient.data() + (run.row * input.dim(2) + run.x) * shape.outputs;
-      for (int64_t pixel = 0; pixel < run.count; ++pixel) {
+      const float* gradients = columns == shape.outputs ? source : widened;
+      for (int64_t pixel = 0; pixel < run.count && gradients == widened; ++pixel) {
         for (int64_t c = 0; c < shape.outputs; c += lanes) {
           store(load(source + pixel * shape.outputs + c, shape.outputs - c),
-                gradients + pixel * columns + c);
+                widened + pixel * columns + c);
         }
       }
       for_each_tap(shape, input, run,
                    [&](int tap, const float* pixels, int64_t first, int64_t count) {
-                     multiply_in_cache(
-                         {.left = pixels,
-                          .left_row_stride = 1,
-                          .left_depth_stride = shape.inputs,
-                          .right = gradients + first * columns,
-                          .result = totals + tap * shape.inputs * columns,
-                          .rows = shape.inputs,
-                          .depth = count,
-                          .columns = columns,
-                          .accumulate = true,
-                          .upcoming = halves(pixels + count * shape.inputs, count * shape.inputs)});
+                     multiply_in_cache({.left = pixels,
+                                        .left_row_stride = 1,
+                                        .left_depth_stride = shape.inputs,
+                                        .right = gradients + first * columns,
+                                        .result = totals + tap * shape.inputs * columns,
+                                        .rows = shape.inputs,
+                                        .depth = count,
+                                        .columns = columns,
+                                        .accumulate = true,
+                                        .upcoming = {after(pixels, count * shape.inputs),
+                                                     after(source, run.count * shape.outputs)}});
                    });
     }
   });

@@ -31,6 +31,7 @@ class ResultWriter {
         shortcut_(epilogue.shortcut.data()),
         scale_(epilogue.scale.data()),
         shift_(epilogue.shift.data()),
+        activation_(epilogue.activation),
         write_(write_for(epilogue.activation)),
         bias_varies_(epilogue.bias.shape().size() > 1),
         height_(static_cast<int>(result.dim(1))),
@@ -42,17 +43,26 @@ class ResultWriter {
   /// it small enough for the first-level cache.
   void write(const PixelBlock& block, const float* sums, int64_t sum_columns,
              int64_t sum_channels) const {
-    const int64_t last_row = block.row + (block.rows - 1) * block.step;
-    const int64_t last_x = block.x + (block.columns - 1) * block.step;
-    const float* bias = bias_at(block.row, block.x);
-    if (bias == bias_at(last_row, last_x))
-      return (this->*write_)(block, sums, sum_columns * sum_channels, sum_channels, bias);
+    if (has_one_bias(block)) {
+      return (this->*write_)(block, sums, sum_columns * sum_channels, sum_channels,
+                             bias_at(block.row, block.x));
+    }
     for (int64_t row = 0; row < block.rows; ++row) {
       for (int64_t column = 0; column < block.columns; ++column) {
         write({block.row + row * block.step, block.x + column * block.step},
               sums + (row * sum_columns + column) * sum_channels, 1, sum_channels);
       }
     }
+  }
+
+  /// The same for sums that never leave the registers: sums(row, c, found) gives a row's `Width`
+  /// pixels, for a vector of channels. Returns false, having done nothing, for an irregular block.
+  template <int Width, typename Sums>
+  bool write_rows(const PixelBlock& block, const Sums& sums) const {
+    if (block.columns != Width || channels_ % lanes != 0 || !has_one_bias(block)) return false;
+    with_activation(activation_,
+                    [&]<Activation Kind>() { write_rows_as<Kind, Width>(block, sums); });
+    return true;
   }
 
  private:
@@ -70,6 +80,11 @@ class ResultWriter {
     const int vertical = border_case(y, height_, shape_.height, shape_.dilation);
     const int horizontal = border_case(static_cast<int>(x), width_, shape_.width, shape_.dilation);
     return bias_ + (vertical * border_cases(shape_.width) + horizontal) * channels_;
+  }
+
+  bool has_one_bias(const PixelBlock& block) const {
+    return bias_at(block.row, block.x) == bias_at(block.row + (block.rows - 1) * block.step,
+                                                  block.x + (block.columns - 1) * block.step);
   }
 
   template <Activation Kind>
@@ -103,11 +118,42 @@ class ResultWriter {
     if (c < channels) write_lanes(c, channels - c);
   }
 
+  template <Activation Kind, int Width, typename Sums>
+  HWY_NOINLINE void write_rows_as(PixelBlock block, Sums sums) const {
+    const int64_t channels = channels_;
+    const int64_t stride = block.step * channels;
+    const float* bias = bias_at(block.row, block.x);
+    const float* shortcut = shortcut_;
+    const float* scale = scale_;
+    const float* shift = shift_;
+    float* result = result_;
+    for (int64_t row = 0; row < block.rows; ++row) {
+      int64_t at = ((block.row + row * block.step) * width_ + block.x) * channels;
+      for (int64_t c = 0; c < channels; c += lanes, at += lanes) {
+        Vector found[Width];
+        sums(row, c, found);
+        if (bias != nullptr) {
+          for (Vector& value : found) value += load(bias + c);
+        }
+        if (shortcut != nullptr) {
+          for (int k = 0; k < Width; ++k) found[k] += load(shortcut + at + k * stride);
+        }
+        HWY_UNROLL(6)
+        for (int k = 0; k < Width; ++k) found[k] = activate<Kind>(found[k]);
+        if (scale != nullptr) {
+          for (Vector& value : found) value = hn::MulAdd(value, load(scale + c), load(shift + c));
+        }
+        for (int k = 0; k < Width; ++k) store(found[k], result + at + k * stride);
+      }
+    }
+  }
+
   float* result_;
   const float* bias_;
   const float* shortcut_;
   const float* scale_;
   const float* shift_;
+  Activation activation_;
   Write write_;
   bool bias_varies_;
   int height_;

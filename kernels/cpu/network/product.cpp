@@ -94,7 +94,9 @@ template <int Vectors>
 void multiply_columns(const Product& product, int64_t column, Fetcher& fetcher) {
   constexpr int tallest = block_rows(Vectors);
   int64_t row = 0;
-  for (; row + tallest <= product.rows; row += tallest) {
+  // Two rows alone could not hide their latency, so the last eight are cut in half.
+  for (; row + tallest <= product.rows && (tallest == 8 || row + 8 != product.rows);
+       row += tallest) {
     multiply_block<tallest, Vectors>(product, row, column, fetcher);
   }
   for (; row + 4 <= product.rows; row += 4) {

@@ -86,13 +86,16 @@ void multiply_strip(const Window& left, const Window& right, const Window& resul
   alignas(64) float sums[block_rows * panel_columns];
   const int64_t depth = divide_up(right.rows, divide_up(right.rows, panel_depth));
   for (int64_t first = 0; first < right.rows; first += depth, factors.kept = 1) {
-    pack(right.rows_from(first, depth), panel);
+    const Window part = right.rows_from(first, depth);
+    const bool ready = part.column_stride == 1 && part.row_stride == part.columns &&
+                       part.columns == padded(part.columns);
+    if (!ready) pack(part, panel);
     for (int64_t row = 0; row < result.rows; row += block_rows) {
       const Window block = left.rows_from(row, block_rows).columns_from(first, depth);
       multiply_in_cache({.left = block.start,
                          .left_row_stride = block.row_stride,
                          .left_depth_stride = block.column_stride,
-                         .right = panel,
+                         .right = ready ? part.start : panel,
                          .result = sums,
                          .rows = block.rows,
                          .depth = block.columns,

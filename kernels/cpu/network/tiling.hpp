@@ -16,13 +16,16 @@ struct Tile {
 };
 
 /// Covers [N, H, W, C] images with tiles. A dilated convolution is an ordinary one on each of the
-/// interleaved grids, so each grid is tiled by itself.
+/// interleaved grids, so each grid is tiled by itself. Rows of tiles go down the image, and each
+/// takes one grid after another from left to right.
 class Tiling {
  public:
   Tiling(const Tensor& images, int tile_outputs, int dilation)
       : images_(images.dim(0)),
         ys_(starts(images.dim(1), tile_outputs, dilation)),
-        xs_(starts(images.dim(2), tile_outputs, dilation)) {}
+        xs_(starts(images.dim(2), tile_outputs, dilation)) {
+    std::ranges::sort(ys_);
+  }
 
   int64_t size() const { return images_ * std::ssize(ys_) * std::ssize(xs_); }
 
@@ -34,10 +37,9 @@ class Tiling {
  private:
   static std::vector<int64_t> starts(int64_t extent, int64_t tile_outputs, int64_t dilation) {
     std::vector<int64_t> result;
-    for (int64_t block = 0; block < extent; block += tile_outputs * dilation) {
-      for (int64_t start = block; start < std::min(block + dilation, extent); ++start) {
+    for (int64_t grid = 0; grid < dilation; ++grid) {
+      for (int64_t start = grid; start < extent; start += tile_outputs * dilation)
         result.push_back(start);
-      }
     }
     return result;
   }
