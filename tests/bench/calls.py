@@ -14,4 +14,4 @@ def report(chains: list[Chain], folder: Path, options: argparse.Namespace) -> No
         command += [f"--threads={options.threads}", "--quiet"]
         for call, seconds in run_once(command, folder, options.threads).report().items():
             rows.setdefault(f"`{call}`", []).append(figure(1000 * seconds))
-    print_grid("Library calls: milliseconds", [chain.label() for chain in chains], rows)
+    print_grid("Library calls: milliseconds", [chain.size() for chain in chains], rows)

@@ -1,10 +1,13 @@
-"""The benchmark's inputs: made-up chains of any size, and real ones from a manifest."""
+"""The benchmark's inputs: made-up chains of any size, and real ones from manifests."""
 
 import csv
+import functools
+import json
+import math
 import random
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from timing import HERE, Command
@@ -12,15 +15,20 @@ from timing import HERE, Command
 
 @dataclass(frozen=True)
 class Chain:
-    name: str
     length: int
     depth: int
-    # One row a line, which every peer reads.
     msa: Path
     native: Path
+    is_complex: bool = False
+    models: tuple[Path, ...] = ()
 
-    def label(self) -> str:
-        return f"{self.name} {self.length} x {self.depth:,}".strip()
+    def size(self) -> str:
+        return f"{self.length:,} x {self.depth:,}"
+
+    def query(self) -> str:
+        """For an alignment of one row a line."""
+        with self.msa.open() as rows:
+            return rows.readline().strip()
 
     def maps(self, count: int) -> list[Path]:
         return [write_map(self.msa.with_suffix(f".{k}.rr"), self.length, k) for k in range(count)]
@@ -43,22 +51,55 @@ def made_up_chain(length: int, depth: int, folder: Path) -> Chain:
         # In a process of its own, since a child's peak memory starts from its parent's.
         script = HERE / "make_chain.py"
         subprocess.run([sys.executable, script, str(length), str(depth), msa], check=True)
-    return Chain("", length, depth, msa, msa.with_suffix(".pdb"))
+    return Chain(length, depth, msa, msa.with_suffix(".pdb"))
 
 
-def real_chains(manifest: Path, contactnet: Path, folder: Path) -> list[Chain]:
-    """The manifest's median and largest alignment, by the size of the file."""
-    rows = list(csv.DictReader(manifest.read_text().splitlines(), delimiter="\t"))
-    rows.sort(key=lambda row: (manifest.parent / row["msa"]).stat().st_size)
-    chains = []
-    for row in rows[len(rows) // 2], rows[-1]:
-        msa = folder / f"{row['id']}.aln"
-        convert: Command = [contactnet, "convert", manifest.parent / row["msa"], "-o", msa]
-        subprocess.run(convert, check=True, capture_output=True)
-        lines = msa.read_text().split()
-        native = (manifest.parent / row["native"]).resolve()
-        chains.append(Chain(row["id"], len(lines[0]), len(lines), msa, native))
-    return list(dict.fromkeys(chains))
+def nearest(chains: list[Chain], length: int, depth: int) -> Chain | None:
+    def distance(chain: Chain) -> float:
+        return 3 * abs(math.log(chain.length / length)) + abs(math.log(chain.depth / depth))
+
+    return min(chains, key=distance, default=None)
+
+
+class Corpus:
+    """Gives the manifests' target that is nearest a size."""
+
+    def __init__(self, manifests: list[Path], contactnet: Path, folder: Path) -> None:
+        self.manifests, self.contactnet, self.folder = manifests, contactnet, folder
+
+    def run(self, *arguments: str | Path) -> bytes:
+        command: Command = [self.contactnet, *arguments]
+        return subprocess.run(command, check=True, capture_output=True).stdout
+
+    @functools.cached_property
+    def chains(self) -> list[Chain]:
+        chains = []
+        for manifest in self.manifests:
+            home = manifest.resolve().parent
+            for row in csv.DictReader(manifest.read_text().splitlines(), delimiter="\t"):
+                msa, native = home / row["msa"], home / row["native"]
+                found = json.loads(self.run("inspect", msa, "--json"))
+                maps = [home / name for name in row.get("contacts", "").split(",")]
+                models = tuple(path for path in maps if path.suffix in (".pdb", ".cif"))
+                size = found["length"], found["depth"]
+                chains.append(Chain(*size, msa, native, bool(found["chains"]), models))
+        return chains
+
+    def family(self, length: int, depth: int) -> Chain:
+        """One row a line, which every peer reads. It is made up if no real one is given."""
+        aligned = [chain for chain in self.chains if chain.depth > 1 and not chain.is_complex]
+        chain = nearest(aligned, length, depth)
+        if chain is None:
+            return made_up_chain(length, depth, self.folder)
+        msa = self.folder / f"{chain.msa.stem}.aln"
+        self.run("convert", chain.msa, "-o", msa)
+        return replace(chain, msa=msa)
+
+    def models(self, length: int) -> Chain | None:
+        return nearest([chain for chain in self.chains if chain.models], length, 1)
+
+    def complex(self, length: int, depth: int) -> Chain | None:
+        return nearest([chain for chain in self.chains if chain.is_complex], length, depth)
 
 
 def write_manifest(folder: Path, lengths: list[int], depth: int, maps: int) -> Path:

@@ -1,40 +1,45 @@
 """ESM-2 from a sequence to its contacts, beside `transformers` on PyTorch.
 
-Our time is a whole command's, with its start-up and its output. PyTorch's is one call, once the
+Our times are whole commands', with their start-up and their output. PyTorch's is one call, once the
 model is loaded and has run.
 """
 
 import argparse
-import importlib.util
 import random
 import subprocess
 import sys
 from pathlib import Path
 
-from networks import AVX2_ONLY
+from pytorch import AVX2_ONLY, cpu_has, cpu_modes, print_builds, pythons_with
 from timing import HERE, Command, Run, best_run, figure, print_header, print_row, run_once
 
 LENGTHS = [100, 250, 500]
+TYPES = {"fp32": "float32", "bf16": "bfloat16"}
+Cost = dict[str, float]
 
 
-def peer_runs(sequences: list[str], avx2: bool, options: argparse.Namespace) -> dict[str, Run]:
-    if not (importlib.util.find_spec("torch") and importlib.util.find_spec("transformers")):
-        return {}
-    command: list[str | Path] = [*AVX2_ONLY] if avx2 else []
-    command += [sys.executable, HERE / "peers" / "transformers_peer.py", *sequences]
-    command += [f"--model={options.language_model}", f"--device={options.device}"]
-    # AVX2 has no bfloat16 arithmetic.
-    modes = ["float32"] if avx2 else ["float32", "bfloat16"]
-    return {mode: run_once([*command, f"--mode={mode}"], HERE, options.threads) for mode in modes}
+def peer_costs(
+    sequences: list[str], mode: str, avx2: bool, options: argparse.Namespace
+) -> list[Cost]:
+    """For each sequence, the fastest build's; empty if there is no build."""
+    arguments: Command = [HERE / "peers" / "transformers_peer.py", *sequences]
+    flags = [f"--model={options.language_model}", f"--device={options.device}"]
+    builds = []
+    for python in pythons_with(options, "torch", "transformers"):
+        command = [*(AVX2_ONLY if avx2 else []), python, *arguments, *flags]
+        builds.append(run_once([*command, f"--mode={TYPES[mode]}"], HERE, options.threads).report())
+        print(f"{python}, {mode}: {builds[-1]}", file=sys.stderr)
+    return [min(costs, key=lambda cost: cost["seconds"]) for costs in zip(*builds, strict=True)]
 
 
-def our_command(sequence: str, avx2: bool, options: argparse.Namespace) -> Command:
-    program = ["bench_language", "--avx2"] if avx2 else ["contactnet", "couplings", "--method=esm2"]
-    return [
-        *(options.programs / program[0], *program[1:], "-o", "contacts.rr", "--quiet"),
+def ours(line: str, sequence: str, folder: Path, options: argparse.Namespace) -> Run:
+    program, *words = line.split()
+    command: Command = [
+        *(options.programs / program, *words, "-o", "contacts.rr", "--quiet"),
         *(f"--sequence={sequence}", f"--language-model={options.language_model}"),
         *(f"--device={options.device}", f"--threads={options.threads}"),
     ]
+    return best_run(command, folder, options.threads)
 
 
 def report(folder: Path, options: argparse.Namespace) -> None:
@@ -43,30 +48,30 @@ def report(folder: Path, options: argparse.Namespace) -> None:
     sequences = ["".join(source.choices("ACDEFGHIKLMNPQRSTVWY", k=length)) for length in lengths]
     try:
         # The first run on a machine packs the weights.
-        run_once(our_command(sequences[0], False, options), folder, options.threads)
+        ours("contactnet couplings", sequences[0][:10], folder, options)
     except subprocess.CalledProcessError:
         print(f"\n{options.language_model}: skipped, as it does not load")
         return
-    print_header(
-        f"{options.language_model}, sequence to contacts: seconds",
-        *("L", "contactnet", "PyTorch float32", "PyTorch bfloat16", "ratio to the faster"),
-        *("our MB", "PyTorch's least MB"),
-    )
-    for avx2 in [False, True] if options.device == "cpu" else [False]:
-        peers = peer_runs(sequences, avx2, options)
+    on_cpu = options.device == "cpu"
+    modes = cpu_modes(False, options) if on_cpu else list(TYPES)
+    columns = ["L", "ESM-2", "MB", *(f"PyTorch {TYPES[mode]}" for mode in modes), "its MB", "ratio"]
+    print_header("Language model: seconds", *columns, "a refined map", "ratio")
+    for avx2 in [False, True] if on_cpu and cpu_has("avx512f") and options.slow else [False]:
+        timed = cpu_modes(True, options) if avx2 else modes
+        peers = {mode: peer_costs(sequences, mode, avx2, options) for mode in timed}
         for index, sequence in enumerate(sequences):
-            ours = best_run(our_command(sequence, avx2, options), folder, options.threads)
-            theirs = {mode: run.report()[index] for mode, run in peers.items()}
-            seconds = {mode: result["seconds"] for mode, result in theirs.items()}
+            theirs = {mode: costs[index] for mode, costs in peers.items() if costs}
+            best = min(theirs.values(), key=lambda cost: cost["seconds"], default=None)
+            line = "bench_language --avx2" if avx2 else "contactnet couplings"
+            alone = ours(line, sequence, folder, options)
+            refined = None if avx2 else ours("infer refine", sequence, folder, options)
             print_row(
                 f"{len(sequence)}, AVX2" if avx2 else len(sequence),
-                figure(ours.seconds),
-                *(figure(seconds[m]) if m in seconds else "" for m in ("float32", "bfloat16")),
-                f"{min(seconds.values()) / ours.seconds:.1f}" if theirs else "",
-                figure(ours.megabytes),
-                figure(min(result["megabytes"] for result in theirs.values())) if theirs else "",
+                *alone.cells(),
+                *(figure(theirs[mode]["seconds"]) if mode in theirs else "" for mode in modes),
+                figure(best["megabytes"]) if best else "",
+                alone.ratio(best["seconds"]) if best else "",
+                figure(refined.seconds) if refined else "",
+                refined.ratio(best["seconds"]) if refined and best else "",
             )
-
-
-def add_options(group: argparse._ArgumentGroup) -> None:
-    group.add_argument("--language-model", default="facebook/esm2_t33_650M_UR50D", metavar="MODEL")
+    print_builds(options)

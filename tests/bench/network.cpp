@@ -8,14 +8,19 @@
 #include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include <contactnet/core/archive.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/features/minimise.hpp>
+#include <contactnet/data/manifest.hpp>
 #include <contactnet/layers/network.hpp>
 #include <contactnet/layers/plan.hpp>
 #include <contactnet/models/inference/manifest_jobs.hpp>
+#include <contactnet/models/io/stored_graph.hpp>
 #include <contactnet/models/networks/rcmpm.hpp>
 #include <contactnet/models/networks/rrqnet.hpp>
 #include <contactnet/train/optimiser.hpp>
@@ -27,12 +32,14 @@ namespace contactnet {
 namespace {
 
 using nlohmann::json;
+using Names = std::vector<std::string>;
 
 struct Options {
   app::CommonOptions common;
   std::string work;
   test::InputSize size{.length = 64};
   std::filesystem::path file;
+  std::string language_model;
   double seconds = 2;
   bool avx2 = false;
 };
@@ -49,27 +56,40 @@ Graph initialised(Graph graph) {
   return graph;
 }
 
-NamedTensors device_inputs(const Context& context, const Graph& graph, const Options& options) {
+/// Writes the graph and its inputs for the peer, if a file is named.
+NamedTensors device_inputs(const Context& context, const Graph& graph, const Names& outputs,
+                           const Options& options) {
   Random random{1};
   NamedTensors inputs = test::random_inputs(graph, options.size, random);
+  if (graph.has_input("everywhere"))
+    std::ranges::fill(inputs.at("everywhere").values(), 1.0F / options.size.length);
+  if (!options.file.empty()) {
+    ArchiveContents contents{{{"wanted", json(outputs).dump()}}, inputs};
+    store_graph(graph, "graph", contents);
+    write_archive(options.file, {"contactnet benchmark"}, contents);
+  }
   for (auto& [name, input] : inputs) input = context.memory().to_device(input);
   return inputs;
 }
 
 /// Maps go through one at a time after the shared part, as the Scorer sends them.
-json infer(const Options& options, const Graph& graph, const std::string& output) {
+json infer(const Options& options, const Graph& graph, const Names& outputs) {
   const Context context(options.common.context());
-  const Plan plan(context, graph, {output}, context.compute_type(Mode::inference));
-  NamedTensors inputs = device_inputs(context, graph, options);
+  const Plan plan(context, graph, outputs, context.compute_type(Mode::inference));
+  NamedTensors inputs = device_inputs(context, graph, outputs, options);
   const Tensor candidates = inputs["candidate"];
   inputs.erase("candidate");
+  Tensor last;
   json result = measure(context, options, [&] {
     const Plan::Shared shared = plan.share(inputs);
     for (int64_t map = 0; map < options.size.maps; ++map) {
       const NamedTensors own{{"candidate", candidates ? candidates.slice(map, 1) : Tensor()}};
-      if (std::isnan(plan.run(own, shared).at(output).values()[0])) throw Error("it overflowed");
+      last = plan.run(own, shared).at(outputs[0]);
+      if (std::isnan(last.values()[0])) throw Error("it overflowed");
     }
   });
+  if (!options.file.empty())
+    result["check"] = std::reduce(last.data(), last.data() + last.size(), 0.0) / last.size();
   result["parameters"] = graph.parameter_count();
   return result;
 }
@@ -79,19 +99,25 @@ json train(const Options& options, const Graph& graph, Loss loss, OptimiserKind 
   Memory& memory = context.memory();
   Network network(context, graph, context.compute_type(Mode::training));
   Optimiser optimiser(context, network, {.kind = kind});
-  const NamedTensors inputs = device_inputs(context, graph, options);
+  Names outputs{"logits"};
+  if (graph.outputs().contains("distance_logits")) outputs.emplace_back("distance_logits");
+  const NamedTensors inputs = device_inputs(context, graph, outputs, options);
   const auto [length, targets, maps] = options.size;
-  Shape shape{targets * maps, length, length};
+  const Shape shape{targets * maps, length, length};
   const Tensor weights = memory.to_device(Tensor::filled(shape, 1.0F / element_count(shape)));
-  shape.push_back(graph.nodes()[graph.output("logits")].type.channels);
-  const Tensor labels = memory.to_device(Tensor::filled(shape, 0.5F));
+  NamedTensors labels;
+  for (const std::string& name : outputs) {
+    const int64_t classes = graph.nodes()[graph.output(name)].type.channels;
+    labels[name] = memory.to_device(
+        Tensor::filled({shape[0], length, length, classes}, 1.0F / std::max<int64_t>(classes, 2)));
+  }
   const Tensor total = memory.zeros({1});
-  const std::vector<std::string> outputs{"logits"};
   int64_t step = 0;
   json result = measure(context, options, [&] {
-    const Tensor logits = network.forward(inputs, outputs, Mode::training).at("logits");
-    network.backward(
-        {{"logits", context.network().add_loss(loss, logits, labels, weights, total)}});
+    NamedTensors gradients;
+    for (const auto& [name, logits] : network.forward(inputs, outputs, Mode::training))
+      gradients[name] = context.network().add_loss(loss, logits, labels.at(name), weights, total);
+    network.backward(gradients);
     if (!optimiser.update(++step)) throw Error("a gradient is not finite");
   });
   result["parameters"] = graph.parameter_count();
@@ -142,6 +168,33 @@ json pipeline(const Options& options) {
   return {{"seconds", seconds}, {"device_bytes", scorer.context().memory().peak()}};
 }
 
+/// The mean time to refine one of a manifest's targets, already read and refined once before.
+json warm_targets(const Options& options) {
+  const Refiner refiner(options.common.context());
+  const std::vector<ManifestRow> rows = read_manifest(options.file);
+  double seconds = 0;
+  for (const ManifestRow& row : rows) {
+    const Target target = read_target({.msa = row.msa, .sequence = row.sequence},
+                                      {.language_model = options.language_model});
+    seconds += measure(refiner.context(), options, [&] { refiner.refine(target); })
+                   .at("seconds")
+                   .get<double>();
+  }
+  return {{"seconds", seconds / rows.size()}};
+}
+
+/// In float32, which the peer reads.
+Graph shipped(ModelKind kind) {
+  const Context context({.device = "cpu"});
+  Graph graph = shipped_model(kind).network;
+  for (NodeId id = 0; id < std::ssize(graph.nodes()); ++id) {
+    std::vector<Tensor> weights = graph.nodes()[id].weights;
+    for (Tensor& weight : weights) weight = context.network().convert(weight, DType::float32);
+    graph.set_weights(id, std::move(weights));
+  }
+  return graph;
+}
+
 json save_rrqnet(const Options& options) {
   const Model model{.network = initialised(build_rrqnet())};
   save_model(model, options.file);
@@ -149,8 +202,9 @@ json save_rrqnet(const Options& options) {
 }
 
 const std::map<std::string, json (*)(const Options&)> works = {
-    {"score", [](const Options& o) { return infer(o, initialised(build_rrqnet()), "confidence"); }},
-    {"refine", [](const Options& o) { return infer(o, initialised(build_rcmpm()), "contacts"); }},
+    {"score",
+     [](const Options& o) { return infer(o, initialised(build_rrqnet()), {"confidence"}); }},
+    {"refine", [](const Options& o) { return infer(o, initialised(build_rcmpm()), {"contacts"}); }},
     {"train-rrqnet",
      [](const Options& o) {
        return train(o, initialised(build_rrqnet()), Loss::binary_cross_entropy,
@@ -160,6 +214,19 @@ const std::map<std::string, json (*)(const Options&)> works = {
      [](const Options& o) {
        return train(o, initialised(build_rcmpm()), Loss::cross_entropy, OptimiserKind::sgd);
      }},
+    {"shipped-score",
+     [](const Options& o) { return infer(o, shipped(ModelKind::rrqnet), {"confidence"}); }},
+    {"shipped-refine",
+     [](const Options& o) { return infer(o, shipped(ModelKind::rcmpm), {"contacts"}); }},
+    {"shipped-train-rrqnet",
+     [](const Options& o) {
+       return train(o, shipped(ModelKind::rrqnet), Loss::binary_cross_entropy, OptimiserKind::adam);
+     }},
+    {"shipped-train-rcmpm",
+     [](const Options& o) {
+       return train(o, shipped(ModelKind::rcmpm), Loss::cross_entropy, OptimiserKind::adam);
+     }},
+    {"warm-targets", warm_targets},
     {"precision", precision},
     {"plmdca", plmdca},
     {"pipeline", pipeline},
@@ -177,7 +244,8 @@ int main(int argc, char** argv) {
     program.add_option("--length", options.size.length)->check(CLI::PositiveNumber);
     program.add_option("--targets", options.size.targets, "In a training batch");
     program.add_option("--maps", options.size.maps, "For each target");
-    program.add_option("--file", options.file, "The alignment, manifest or model");
+    program.add_option("--file", options.file, "The alignment or manifest, or a graph to write");
+    program.add_option("--language-model", options.language_model);
     program.add_option("--seconds", options.seconds, "How long to go on repeating");
     program.add_flag("--avx2", options.avx2, "Use nothing wider than AVX2");
     options.common.add_to(program);

@@ -1,14 +1,12 @@
-"""The networks at the papers' sizes, and on a GPU the features too, beside PyTorch.
+"""The shipped networks and the papers', and on a GPU the features too, beside PyTorch.
 
 Peak memory is a process's resident set on the CPU, and what its tensors hold on a GPU.
 """
 
 import argparse
 import dataclasses
-import importlib.util
 import math
 import shlex
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,18 +14,24 @@ from pathlib import Path
 from typing import Any
 
 from chains import made_up_chain, write_manifest
-from timing import HERE, print_header, print_row, run_once
+from pytorch import AVX2_ONLY, cpu_has, cpu_modes, print_builds, pythons_with
+from timing import HERE, figure, print_header, print_row, run_once
 
-PEER = [sys.executable, str(HERE / "peers" / "torch_peer.py")]
-NETWORK_WORKS = ["score", "train-rrqnet", "refine", "train-rcmpm"]
+PEER = str(HERE / "peers" / "torch_peer.py")
+SHIPPED_WORKS = {
+    "shipped-refine": "shipped RCMPM, one pass",
+    "shipped-score": "shipped rrQNet, after its RCMPM",
+    "shipped-train-rcmpm": "shipped RCMPM, a training step",
+    "shipped-train-rrqnet": "shipped rrQNet, a training step",
+}
+NETWORK_WORKS = SHIPPED_WORKS | {
+    "score": "rrQNet 55/40",
+    "train-rrqnet": "rrQNet 55/40, a training step",
+    "refine": "the paper's RCMPM",
+    "train-rcmpm": "the paper's RCMPM, a training step",
+}
 WORKS = [*NETWORK_WORKS, "precision", "plmdca", "pipeline"]
-AVX2_ONLY = [
-    "env",
-    "ATEN_CPU_CAPABILITY=avx2",
-    "MKL_ENABLE_INSTRUCTIONS=AVX2",
-    "ONEDNN_MAX_CPU_ISA=AVX2",
-    "OPENBLAS_CORETYPE=Haswell",
-]
+MODES = {"fp32": "float32", "bf16": "bfloat16", "eager": "eager", "best": "compiled"}
 Result = dict[str, Any]
 
 
@@ -40,6 +44,12 @@ class Case:
     targets: int = 1
     avx2: bool = False
 
+    def name(self) -> str:
+        parts = [NETWORK_WORKS.get(self.work, self.work)]
+        parts += [f"{self.targets} targets"] if self.targets > 1 else []
+        parts += [f"{self.maps} maps"] if self.maps > 1 else []
+        return ", ".join([*parts, "AVX2"] if self.avx2 else parts)
+
     def flops(self) -> float:
         """Of rrQNet's blocks, which are 98% of it."""
         blocks = 55 + 40 * self.maps
@@ -48,15 +58,21 @@ class Case:
 
 
 CPU_CASES = [
-    Case("score", 256),
+    Case("shipped-refine", 250),
+    Case("shipped-score", 250),
+    Case("shipped-train-rcmpm", 144),
+    Case("shipped-train-rrqnet", 144),
+    Case("score", 128),
+    Case("train-rrqnet", 64),
+    Case("refine", 250),
+    Case("train-rcmpm", 96),
+]
+SLOW_CPU_CASES = [
+    *(Case(work, length) for work in ("shipped-refine", "refine") for length in (60, 500)),
     Case("score", 31),
+    Case("score", 256),
     Case("score", 101, maps=7),
-    Case("score", 101, avx2=True),
-    Case("train-rrqnet", 96, targets=2),
-    Case("refine", 256),
-    Case("refine", 31),
-    Case("refine", 499),
-    Case("train-rcmpm", 96, targets=2),
+    *([Case("score", 101, avx2=True)] if cpu_has("avx512f") else []),
 ]
 GPU_CASES = [
     *(Case("score", length) for length in (64, 128, 256, 500, 1000)),
@@ -68,12 +84,14 @@ GPU_CASES = [
     Case("refine", 256),
     Case("train-rcmpm", 256, targets=2),
     Case("plmdca", 256),
+    *(Case(work, 256) for work in SHIPPED_WORKS),
     Case("pipeline", 1500),
 ]
 
 
 def chosen_cases(options: argparse.Namespace) -> list[Case]:
-    usual = CPU_CASES if options.device == "cpu" else GPU_CASES
+    cpu_cases = CPU_CASES + SLOW_CPU_CASES if options.slow else CPU_CASES
+    usual = cpu_cases if options.device == "cpu" else GPU_CASES
     cases = []
     for work in options.works or dict.fromkeys(case.work for case in usual):
         if work not in WORKS:
@@ -88,14 +106,11 @@ def chosen_cases(options: argparse.Namespace) -> list[Case]:
     return list(dict.fromkeys(cases))
 
 
-def peers_of(case: Case, options: argparse.Namespace) -> list[str]:
-    if not importlib.util.find_spec("torch"):
-        return []
+def modes_of(case: Case, options: argparse.Namespace) -> list[str]:
     if case.work in ("precision", "plmdca"):
         modes = ["fp32"]
     elif options.device == "cpu":
-        # AVX2 has no bfloat16 arithmetic.
-        modes = ["fp32"] if case.avx2 else ["fp32", "bf16"]
+        modes = cpu_modes(case.avx2, options)
     else:
         # Compiling for every chain's length would only slow the pipeline.
         modes = ["eager"] if case.work == "pipeline" else ["eager", "best"]
@@ -103,6 +118,8 @@ def peers_of(case: Case, options: argparse.Namespace) -> list[str]:
 
 
 def case_arguments(case: Case, folder: Path, depth: int) -> list[str]:
+    if case.work in SHIPPED_WORKS:
+        return [f"--length={case.length}", f"--file={folder / 'graph.h5'}"]
     if case.work in NETWORK_WORKS:
         return [f"--{name}={getattr(case, name)}" for name in ("length", "targets", "maps")]
     if case.work == "pipeline":
@@ -123,41 +140,31 @@ def run(command: list[str], options: argparse.Namespace) -> Result:
     return result | {"megabytes": process.megabytes if on_cpu else result["device_bytes"] / 2**20}
 
 
-def check_same_work(ours: Result, peer: Result) -> None:
-    for key, tolerance in (("parameters", 0), ("check", 1e-2), ("objective", 1e-2)):
+def check_same_work(ours: Result, peer: Result, mode: str) -> None:
+    rough = 1e-2 if mode == "fp32" else 1e-1
+    for key, tolerance in (("parameters", 0), ("check", rough), ("objective", 1e-2)):
         if key in ours and not math.isclose(ours[key], peer[key], rel_tol=tolerance):
             sys.exit(f"the peer did other work: its {key} is {peer[key]}, and ours {ours[key]}")
 
 
-def cells(result: Result) -> list[str]:
-    if not result:
-        return ["failed", ""]
-    return [f"{result['seconds']:.4g}", f"{result['megabytes']:.0f}"]
-
-
-def compare(case: Case, options: argparse.Namespace) -> dict[str, float] | None:
-    """Prints the case's rows and returns each peer's ratio; None if the library failed."""
+def compare(case: Case, options: argparse.Namespace) -> tuple[Result, dict[str, float]]:
+    """Our result, and the least seconds that any build of PyTorch takes in each mode."""
     with tempfile.TemporaryDirectory() as folder:
         arguments = [case.work, *case_arguments(case, Path(folder), options.depth)]
         held, flags = (AVX2_ONLY, ["--quiet", "--avx2"]) if case.avx2 else ([], ["--quiet"])
         program = [*shlex.split(options.launcher), str(options.programs / "bench_network")]
         ours = run([*held, *program, *arguments, *flags], options)
-        rate = f"{case.flops() / ours['seconds'] / 1e12:.3g}" if ours and case.flops() else ""
-        name = f"{case.work}, AVX2" if case.avx2 else case.work
-        start = [name, case.length, case.targets, case.maps, *cells(ours), rate]
-        modes = peers_of(case, options) if ours else []
-        if not modes:
-            print_row(*start, "", "", "", "")
         if "objective" in ours:
             arguments.append(f"--objective={ours['objective']}")
-        ratios = {}
-        for mode in modes:
-            peer = run([*held, *PEER, *arguments, f"--mode={mode}"], options)
-            if peer:
-                check_same_work(ours, peer)
-                ratios[mode] = peer["seconds"] / ours["seconds"]
-            print_row(*start, mode, *cells(peer), f"{ratios[mode]:.2f}" if peer else "")
-    return ratios if ours else None
+        packages = ["torch", "h5py"] if case.work in SHIPPED_WORKS else ["torch"]
+        seconds: dict[str, float] = {}
+        for mode in modes_of(case, options) if ours else []:
+            for python in pythons_with(options, *packages):
+                if peer := run([*held, python, PEER, *arguments, f"--mode={mode}"], options):
+                    check_same_work(ours, peer, mode)
+                    print(f"{case.name()}: {python}, {mode}: {peer}", file=sys.stderr)
+                    seconds[mode] = min(peer["seconds"], seconds.get(mode, math.inf))
+    return ours, seconds
 
 
 def add_options(group: Any) -> None:
@@ -167,24 +174,39 @@ def add_options(group: Any) -> None:
     group.add_argument("--lengths", nargs="+", type=int)
     group.add_argument("--maps", nargs="+", type=int, help="for each target")
     group.add_argument("--depth", type=int, default=2000, help="rows of an alignment")
-    group.add_argument("--modes", nargs="*", choices=["fp32", "bf16", "eager", "best"])
-    group.add_argument("--seconds", type=float, default=2, help="how long to repeat each work")
+    group.add_argument("--modes", nargs="*", choices=list(MODES), help="PyTorch's")
+    group.add_argument("--seconds", type=float, default=1, help="how long to repeat each work")
+
+
+def print_card(options: argparse.Namespace) -> None:
+    for python in pythons_with(options, "torch")[:1]:
+        if card := run([python, PEER, "matrix-rate"], options):
+            print(f"{card['card']}: float16 matrix products at {card['flops'] / 1e12:.0f} TFLOP/s")
 
 
 def report(options: argparse.Namespace) -> None:
-    if options.device != "cpu" and (card := run([*PEER, "matrix-rate"], options)):
-        print(f"{card['card']}: float16 matrix products at {card['flops'] / 1e12:.0f} TFLOP/s")
-    cost = ["seconds", "peak MB"]
-    header = ["work", "L", "targets", "maps", *cost, "TFLOP/s", "PyTorch", *cost, "ratio"]
-    print_header("Networks", *header)
-
-    outcomes = {case: compare(case, options) for case in chosen_cases(options)}
-    single_maps: dict[str, list[float]] = {}
-    for case, ratios in outcomes.items():
-        for mode, ratio in (ratios or {}).items():
-            if case.work == "score" and case.maps == 1 and not case.avx2:
-                single_maps.setdefault(mode, []).append(ratio)
-    for mode, found in single_maps.items():
-        print(f"\nscore, one map: geometric mean {statistics.geometric_mean(found):.2f} x {mode}")
-    if None in outcomes.values():
+    on_gpu = options.device != "cpu"
+    if on_gpu:
+        print_card(options)
+    cases = chosen_cases(options)
+    modes = [mode for mode in MODES if any(mode in modes_of(case, options) for case in cases)]
+    columns = ["network", "L", "seconds", "MB", *(f"PyTorch {MODES[mode]}" for mode in modes)]
+    print_header("Networks", *columns, "ratio", *(["TFLOP/s"] if on_gpu else []))
+    failed = False
+    for case in cases:
+        ours, peers = compare(case, options)
+        if not ours:
+            print_row(case.name(), case.length, "failed")
+            failed = True
+            continue
+        seconds = ours["seconds"]
+        rate = figure(case.flops() / seconds / 1e12) if case.flops() else ""
+        print_row(
+            *(case.name(), case.length, figure(seconds), figure(ours["megabytes"])),
+            *(figure(peers[mode]) if mode in peers else "" for mode in modes),
+            f"**{figure(min(peers.values()) / seconds)}**" if peers else "",
+            *([rate] if on_gpu else []),
+        )
+    print_builds(options)
+    if failed:
         sys.exit("the library failed on some rows")

@@ -27,6 +27,12 @@ class Run:
         """The JSON on the last line that the command printed."""
         return json.loads(self.printed.splitlines()[-1])
 
+    def cells(self) -> list[str]:
+        return [figure(self.seconds), figure(self.megabytes)]
+
+    def ratio(self, peer_seconds: float) -> str:
+        return f"**{figure(peer_seconds / self.seconds)}**"
+
 
 def run_once(command: Command, folder: Path, threads: int, limit: float = 86400) -> Run:
     """Raises CalledProcessError if the command fails within `limit` seconds."""
@@ -52,16 +58,16 @@ def run_once(command: Command, folder: Path, threads: int, limit: float = 86400)
 
 
 def best_run(command: Command, folder: Path, threads: int, limit: float = 86400) -> Run:
-    """The best of up to five runs, as many as start within a second."""
+    """The best of up to five runs, as many as start within two seconds."""
     runs: list[Run] = []
-    while len(runs) < 5 and sum(run.seconds for run in runs) < 1:
+    while len(runs) < 5 and sum(run.seconds for run in runs) < 2:
         runs.append(run_once(command, folder, threads, limit))
     return min(runs)
 
 
 def figure(value: float) -> str:
     """Two significant digits, and never an exponent."""
-    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}" if value >= 1 else f"{value:.2g}"
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:#.2g}"
 
 
 def print_row(*cells: object) -> None:

@@ -79,6 +79,7 @@ class Rrqnet(nn.Module):
 
     @staticmethod
     def loss(logits: Tensor) -> Tensor:
+        logits = logits.float()
         return functional.binary_cross_entropy_with_logits(logits, torch.full_like(logits, 0.5))
 
     def optimiser(self) -> torch.optim.Optimizer:
@@ -131,6 +132,7 @@ class Rcmpm(nn.Module):
 
     @staticmethod
     def loss(logits: Tensor) -> Tensor:
+        logits = logits.float()
         return functional.cross_entropy(logits, torch.full_like(logits, 0.5))
 
     def optimiser(self) -> torch.optim.Optimizer:

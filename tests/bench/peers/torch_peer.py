@@ -6,6 +6,7 @@ inference and cuDNN's autotuner on, except that the pipeline does not tune for s
 """
 
 import argparse
+import collections
 import csv
 import json
 import statistics
@@ -17,9 +18,10 @@ import numpy
 import torch
 import torch_features
 from torch import Tensor
+from torch_graph import StoredGraph
 from torch_networks import Rcmpm, Rrqnet, fold_batch_norms
 
-Network = Rrqnet | Rcmpm
+Network = Rrqnet | Rcmpm | StoredGraph
 Result = dict[str, float | str]
 
 
@@ -46,6 +48,8 @@ def parameter_count(network: Network) -> int:
 
 
 def random_inputs(network: Network, options: argparse.Namespace) -> list[Tensor]:
+    if isinstance(network, StoredGraph):
+        return [x.to(options.device) for x in network.inputs]
     shapes = network.shapes(options.length, options.targets, options.maps)
     return [
         torch.empty(shape, device=options.device, memory_format=torch.channels_last).uniform_(-1, 1)
@@ -71,8 +75,10 @@ def infer(network: Network, options: argparse.Namespace) -> Result:
     parameters = parameter_count(network)
     predict = predictor(network, options)
     inputs = random_inputs(network, options)
+    outputs: collections.deque[Tensor] = collections.deque(maxlen=1)
     with torch.inference_mode():
-        return measure(lambda: predict(*inputs).cpu(), options) | {"parameters": parameters}
+        result = measure(lambda: outputs.append(predict(*inputs).cpu()), options)
+    return result | {"parameters": parameters, "check": outputs[-1].mean().item()}
 
 
 def train(network: Network, options: argparse.Namespace) -> Result:
@@ -82,7 +88,7 @@ def train(network: Network, options: argparse.Namespace) -> Result:
 
     def forward(*batch: Tensor) -> Tensor:
         with torch.autocast(options.device.type, torch.bfloat16, enabled=options.mode != "fp32"):
-            return network.loss(network(*batch).float())
+            return network.loss(network(*batch))
 
     loss = compiled(forward, options.mode)
 
@@ -161,6 +167,10 @@ WORKS: dict[str, Callable[[argparse.Namespace], Result]] = {
     "refine": lambda options: infer(Rcmpm(), options),
     "train-rrqnet": lambda options: train(Rrqnet(), options),
     "train-rcmpm": lambda options: train(Rcmpm(), options),
+    "shipped-score": lambda options: infer(StoredGraph(options.file), options),
+    "shipped-refine": lambda options: infer(StoredGraph(options.file), options),
+    "shipped-train-rrqnet": lambda options: train(StoredGraph(options.file), options),
+    "shipped-train-rcmpm": lambda options: train(StoredGraph(options.file), options),
     "precision": precision,
     "plmdca": plmdca,
     "pipeline": pipeline,

@@ -33,11 +33,14 @@ def main() -> None:
             model.predict_contacts(tokens["input_ids"], tokens["attention_mask"]).cpu()
         return time.perf_counter() - start
 
-    results = []
+    results: list[dict[str, float]] = []
     for sequence in options.sequences:
-        seconds = min(seconds_for(sequence) for _ in range(3))
+        times = [seconds_for(sequence)]
+        # The first call of all is slow, and later ones at a new length only a little.
+        while len(times) < (1 if results else 2) or (len(times) < 4 and sum(times) < 3):
+            times.append(seconds_for(sequence))
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        results.append({"seconds": seconds, "megabytes": megabytes})
+        results.append({"seconds": min(times), "megabytes": megabytes})
     print(json.dumps(results))
 
 
