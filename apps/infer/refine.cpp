@@ -91,7 +91,8 @@ std::string report(const RefineArguments& arguments, const RefineResult& result,
   return arguments.common.json ? json.dump() + '\n' : text;
 }
 
-void refine_one(const RefineArguments& arguments, const Refiner& refiner) {
+void refine_one(const RefineArguments& arguments, const Refiner& refiner,
+                const std::optional<Scorer>& scorer) {
   const Target target =
       read_target(arguments.files, arguments.reading, refiner.context().observer());
   const Query query = query_of(target.alignment);
@@ -100,17 +101,12 @@ void refine_one(const RefineArguments& arguments, const Refiner& refiner) {
     // Throws now, before the work, for a region past the end.
     region->positions(query.length, query.chains);
   }
-  std::optional<Scorer> scorer;
-  if (arguments.score) {
-    scorer.emplace(arguments.scoring_model.empty() ? shipped_model(ModelKind::rrqnet)
-                                                   : load_model(arguments.scoring_model),
-                   arguments.common.context());
-  }
   Evidence evidence(target.alignment, target.language_model);
-  const Prediction prediction =
-      arguments.distances.empty() ? Prediction::contacts : Prediction::distances_too;
-  const RefineResult result = scorer ? refiner.refine(evidence, hints_of(target), prediction)
-                                     : refiner.refine(target, prediction);
+  const RefineResult result = refiner.refine(
+      evidence, hints_of(target),
+      arguments.distances.empty() ? Prediction::contacts : Prediction::distances_too);
+  // The scorer has memory of its own.
+  if (scorer) refiner.context().memory().trim();
   if (!arguments.output.empty()) write_refined_map(result, arguments.output, arguments.writing);
   if (!arguments.distances.empty()) write_distogram(result.distances, arguments.distances);
   if (!arguments.plot.empty()) write_file(arguments.plot, draw(arguments, target, result, truth));
@@ -125,16 +121,23 @@ void refine(const RefineArguments& arguments) {
     check_outputs(arguments);
   }
   const Refiner refiner(arguments.load(ModelKind::rcmpm), arguments.common.context());
-  if (arguments.manifest.empty()) return refine_one(arguments, refiner);
-  arguments.conclude(refine_manifest(refiner, arguments.manifest_options(), arguments.writing));
+  std::optional<Scorer> scorer;
+  if (arguments.score) {
+    scorer.emplace(arguments.scoring_model.empty() ? shipped_model(ModelKind::rrqnet)
+                                                   : load_model(arguments.scoring_model),
+                   arguments.common.context());
+  }
+  if (arguments.manifest.empty()) return refine_one(arguments, refiner, scorer);
+  arguments.conclude(refine_manifest(refiner, arguments.manifest_options(), arguments.writing,
+                                     scorer ? &*scorer : nullptr));
 }
 
 }  // namespace
 
 void add_refine_command(CLI::App& app) {
   const auto arguments = std::make_shared<RefineArguments>();
-  CLI::App& command =
-      *app.add_subcommand("refine", "Predict a map from an alignment, or improve a rough one");
+  CLI::App& command = *app.add_subcommand(
+      "refine", "Predict a map from an alignment or a sequence, or improve one");
   TargetFiles& files = arguments->files;
   const auto add_file = [&](const char* flag, auto& path, const char* help) {
     return command.add_option(flag, path, help)->type_name("FILE");
@@ -155,7 +158,6 @@ void add_refine_command(CLI::App& app) {
   add_file("--scoring-model", arguments->scoring_model,
            "For --score: an rrQNet other than the shipped one")
       ->needs(score);
-  inputs.push_back(score);
   inputs.push_back(command
                        .add_option("--distances", arguments->distances,
                                    "Also write distances, as trRosetta does")
@@ -165,6 +167,7 @@ void add_refine_command(CLI::App& app) {
   command.footer(
       "Examples:\n"
       "  infer refine --msa x.a3m -o x.rr\n"
+      "  infer refine --sequence x.fasta -o x.rr --score\n"
       "  infer refine --msa x.a3m --contacts ccmpred.mat -o x.rr --plot x.svg\n"
       "  infer refine --msa x.a3m --top L/2 -o x.cst --distances x.npz\n"
       "  infer refine --manifest targets.tsv -o refined");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/text_output.hpp>
@@ -21,6 +22,11 @@ std::string evidence_cells(const RunSummary& run) {
   return fmt::format("{}\t{}\t{:.1f}", run.length, *run.depth, *run.neff);
 }
 
+void add_score_columns(ManifestTask& task) {
+  task.columns.insert(task.columns.end(),
+                      {"pairs", "score", "expected_precision", "expected_recall", "expected_f1"});
+}
+
 std::string score_cells(const MapScore& map) {
   return fmt::format("{}\t{:.4f}\t{:.4f}\t{}\t{}", map.pairs, map.score, map.expected_precision,
                      number_cell(map.expected_recall), number_cell(map.expected_f1));
@@ -36,12 +42,12 @@ ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
   }
   ManifestTask task{fmt::format("{} {}", scorer.fingerprint(), selection.text()),
                     ".json",
-                    {"length", "depth", "neff", "map", "pairs", "score", "expected_precision",
-                     "expected_recall", "expected_f1"}};
+                    {"length", "depth", "neff", "map"}};
+  add_score_columns(task);
   task.inputs = [](const ManifestRow& row) {
     return TargetFiles{.msa = row.msa, .contacts = row.contacts, .sequence = row.sequence};
   };
-  task.process = [&](const Target& target, const TargetFiles& files, const fs::path& output) {
+  task.process = [&](const ManifestRow&, const TargetFiles& files, const Target& target) {
     const ScoreResult result = scorer.score(target, selection);
     std::vector<fs::path> names;
     std::vector<std::string> lines;
@@ -50,14 +56,14 @@ ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
       lines.push_back(fmt::format("{}\t{}\t{}", evidence_cells(result.run),
                                   table_cell(names.back().string()), score_cells(map)));
     }
-    write_file(output, to_json(result, names));
-    return lines;
+    return ManifestProduct{
+        lines, [=](const fs::path& output) { write_file(output, to_json(result, names)); }};
   };
   return run_manifest(rows, job, task, scorer.context().observer());
 }
 
 ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& job,
-                                const MapOutput& writing) {
+                                const MapOutput& writing, const Scorer* scorer) {
   const auto writing_for = [&](const std::string& id) {
     MapOutput own = writing;
     if (own.target.empty()) own.target = id;
@@ -73,18 +79,29 @@ ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& j
                                 writing.format == "casp", writing.target, writing.author),
                     writing.extension(),
                     {"length", "depth", "neff", "rough"}};
+  if (scorer != nullptr) {
+    task.fingerprint += scorer->fingerprint();
+    add_score_columns(task);
+  }
   task.inputs = [](const ManifestRow& row) {
     TargetFiles files{row.msa, row.contacts, row.pssm, row.ss, row.acc, row.sequence};
     if (files.contacts.size() > 1) files.contacts.resize(1);
     return files;
   };
-  task.process = [&](const Target& target, const TargetFiles& files, const fs::path& output) {
-    const RefineResult result = refiner.refine(target);
-    write_refined_map(result, output,
-                      writing.format == "casp" ? writing_for(output.stem()) : writing);
+  task.process = [&](const ManifestRow& row, const TargetFiles& files, const Target& target) {
+    Evidence evidence(target.alignment, target.language_model);
+    RefineResult result = refiner.refine(evidence, hints_of(target));
     const std::string rough =
         files.contacts.empty() ? "none" : name_in_manifest(files.contacts[0], job).string();
-    return std::vector{fmt::format("{}\t{}", evidence_cells(result.run), table_cell(rough))};
+    std::string line = fmt::format("{}\t{}", evidence_cells(result.run), table_cell(rough));
+    if (scorer != nullptr) {
+      line += '\t' +
+              score_cells(scorer->score(evidence, {&result.refined, 1}, writing.selection).maps[0]);
+    }
+    return ManifestProduct{{line},
+                           [result = std::move(result),
+                            own = writing.format == "casp" ? writing_for(row.id) : writing](
+                               const fs::path& output) { write_refined_map(result, output, own); }};
   };
   return run_manifest(rows, job, task, observer);
 }

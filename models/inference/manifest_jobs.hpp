@@ -42,8 +42,9 @@ ManifestSummary score_manifest(const Scorer& scorer, const ManifestOptions& job,
                                const PairSelection& selection = {});
 
 /// Writes ID.rr, or the format that `writing` names; a submission's target is the id unless one is
-/// given. Of several maps in a row, the first is the rough map.
+/// given. Of several maps in a row, the first is the rough map. With a scorer, the table gives
+/// each result's expected figures.
 ManifestSummary refine_manifest(const Refiner& refiner, const ManifestOptions& job,
-                                const MapOutput& writing = {});
+                                const MapOutput& writing = {}, const Scorer* scorer = nullptr);
 
 }  // namespace contactnet

@@ -41,6 +41,14 @@ struct Prepared {
   std::exception_ptr failure;
 };
 
+/// A result on its way to the disk, which may take as long as a short chain's network.
+struct Storing {
+  const ManifestRow* row;
+  std::string label;
+  Lines lines;
+  std::future<void> stored;
+};
+
 template <typename Values>
 std::string_view bytes_of(const Values& values) {
   return {reinterpret_cast<const char*>(std::data(values)), std::span(values).size_bytes()};
@@ -92,6 +100,7 @@ class ManifestRun {
       next = start(k + 1);
       finish(*rows[k], prepared, fmt::format("[{}/{}] {}", k + 1, rows.size(), rows[k]->id));
     }
+    settle();
     write_file(summary_.table, table_);
     return summary_;
   }
@@ -179,8 +188,35 @@ class ManifestRun {
     return prepared;
   }
 
-  void finish(const ManifestRow& row, const Prepared& prepared, const std::string& label) {
+  /// A failure goes in the table, after the rows of the target before.
+  void attempt(const ManifestRow& row, const std::string& label,
+               const std::function<void()>& work) {
     try {
+      work();
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      settle();
+      ++summary_.failed;
+      if (dynamic_cast<const InputError*>(&error) != nullptr) ++summary_.refused;
+      add_rows(row, "failed", {std::string(task_.columns.size() - 1, '\t')}, error.what());
+      observer_.warn(fmt::format("{}: failed: {}", label, error.what()));
+    }
+  }
+
+  /// Waits until the latest result is stored, and counts it.
+  void settle() {
+    std::optional<Storing> latest = std::exchange(storing_, {});
+    if (!latest) return;
+    attempt(*latest->row, latest->label, [&] {
+      latest->stored.get();
+      add_rows(*latest->row, "done", latest->lines, "");
+      ++summary_.done;
+    });
+  }
+
+  void finish(const ManifestRow& row, const Prepared& prepared, const std::string& label) {
+    attempt(row, label, [&] {
       const std::optional<Receipt> receipt = read_receipt(row);
       const bool exists = fs::exists(fs::symlink_status(output(row)));
       const bool intact = receipt && fs::is_regular_file(output(row)) &&
@@ -192,18 +228,20 @@ class ManifestRun {
       if (prepared.failure) std::rethrow_exception(prepared.failure);
       if (output(row) == summary_.table) throw InputError("its result would be the summary table");
       if (exists && !receipt) refuse_to_replace(output(row));
-      const std::string_view status = skip ? "skipped" : "done";
-      add_rows(row, status, skip ? receipt->lines : process(row, prepared, exists && !intact), "");
-      ++(skip ? summary_.skipped : summary_.done);
-      observer_.note(fmt::format("{}: {}", label, status));
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const std::exception& error) {
-      ++summary_.failed;
-      if (dynamic_cast<const InputError*>(&error) != nullptr) ++summary_.refused;
-      add_rows(row, "failed", {std::string(task_.columns.size() - 1, '\t')}, error.what());
-      observer_.warn(fmt::format("{}: failed: {}", label, error.what()));
-    }
+      if (skip) {
+        settle();
+        add_rows(row, "skipped", receipt->lines, "");
+        ++summary_.skipped;
+      } else {
+        ManifestProduct product = task_.process(row, prepared.files, prepared.target);
+        settle();
+        if (exists && !intact) set_aside(output(row));
+        storing_ = {&row, label, product.lines,
+                    std::async(std::launch::async, &ManifestRun::store, this, std::cref(row),
+                               prepared.inputs, std::move(product))};
+      }
+      observer_.note(fmt::format("{}: {}", label, skip ? "skipped" : "done"));
+    });
   }
 
   void set_aside(const fs::path& file) const {
@@ -214,14 +252,13 @@ class ManifestRun {
                                file.string(), kept.filename().string()));
   }
 
-  Lines process(const ManifestRow& row, const Prepared& prepared, bool output_changed) const {
+  void store(const ManifestRow& row, const std::string& inputs,
+             const ManifestProduct& product) const {
     const fs::path draft = drafts() / output(row).filename();
-    Lines lines = task_.process(prepared.target, prepared.files, draft);
-    if (output_changed) set_aside(output(row));
-    write_file(receipt_path(row), fmt::format("{}\n{}\n{}\n", prepared.inputs,
-                                              fingerprint_of(draft), fmt::join(lines, "\n")));
+    product.write(draft);
+    write_file(receipt_path(row), fmt::format("{}\n{}\n{}\n", inputs, fingerprint_of(draft),
+                                              fmt::join(product.lines, "\n")));
     replace_file(output(row), [&](const fs::path& temporary) { fs::rename(draft, temporary); });
-    return lines;
   }
 
   void add_rows(const ManifestRow& row, std::string_view status, const Lines& lines,
@@ -238,6 +275,7 @@ class ManifestRun {
   std::set<fs::path> named_;
   ManifestSummary summary_;
   std::string table_;
+  std::optional<Storing> storing_;
 };
 
 }  // namespace

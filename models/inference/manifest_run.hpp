@@ -10,6 +10,14 @@
 
 namespace contactnet {
 
+/// One target's result.
+struct ManifestProduct {
+  /// The task's columns: one tab-separated line or more.
+  std::vector<std::string> lines;
+  /// Writes the output. It is called on another thread.
+  std::function<void(const std::filesystem::path&)> write;
+};
+
 /// What a manifest run does with each target.
 struct ManifestTask {
   /// Stands for the model and the options: a result made under another is made again.
@@ -18,18 +26,15 @@ struct ManifestTask {
   /// The summary's columns between `status` and `message`.
   std::vector<std::string> columns;
   std::function<TargetFiles(const ManifestRow&)> inputs;
-  /// Writes the output, and returns those columns: one tab-separated line or more.
-  std::function<std::vector<std::string>(const Target&, const TargetFiles&,
-                                         const std::filesystem::path& output)>
-      process;
+  std::function<ManifestProduct(const ManifestRow&, const TargetFiles&, const Target&)> process;
 };
 
 /// A file's path from the manifest's folder, which stays the same wherever a run is started.
 std::filesystem::path name_in_manifest(const std::filesystem::path& file,
                                        const ManifestOptions& options);
 
-/// Reads each target while the one before it is processed. The observer is called from this thread
-/// alone.
+/// While a target is processed, the next is read and the one before is stored. The observer is
+/// called from this thread alone.
 ManifestSummary run_manifest(const std::vector<ManifestRow>& rows, const ManifestOptions& options,
                              const ManifestTask& task, const Observer& observer);
 

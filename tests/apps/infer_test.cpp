@@ -284,6 +284,26 @@ TEST_CASE_METHOD(Workspace, "shards divide a manifest between them") {
         read_contact_map(path() / "alone.rr").contacts);
 }
 
+TEST_CASE_METHOD(Workspace, "a manifest's refined maps are scored as one alone is") {
+  const std::string scoring = " --score --scoring-model rrqnet.h5";
+  write("all.tsv", "id\tmsa\np\tx.aln\n");
+  REQUIRE(refine("--manifest all.tsv -o out").exit_code == 0);
+  CHECK_THAT(refine("--manifest all.tsv -o out" + scoring).out, StartsWith("1 done"));
+  const json alone = json::parse(refine("--msa x.aln -o y.rr --json" + scoring).out)["maps"][0];
+  CHECK_THAT(read("out/summary.tsv"), ContainsSubstring("\texpected_f1\tmessage\np\tdone\t") &&
+                                          ContainsSubstring(fmt::format(
+                                              "\t{:.4f}\t\n", alone["expected_f1"].get<double>())));
+}
+
+TEST_CASE_METHOD(Workspace, "a result that cannot be stored fails, in its place in the table") {
+  write("all.tsv", "id\tmsa\np\tx.aln\nq\tx.aln\nr\tabsent.aln\ns\tx.aln\n");
+  fs::create_directories(path() / "out/.finished/q.rr.receipt");
+  CHECK_THAT(refine("--manifest all.tsv -o out").out, StartsWith("2 done, 0 skipped, 2 failed"));
+  CHECK_THAT(run("cut -f 1,2 out/summary.tsv").out,
+             ContainsSubstring("p\tdone\nq\tfailed\nr\tfailed\ns\tdone\n"));
+  CHECK_FALSE(fs::exists(path() / "out/q.rr"));
+}
+
 TEST_CASE_METHOD(Workspace, "a manifest run writes over no target's input") {
   write("all.tsv", "id\tmsa\tcontacts\na\tx.aln\t\nb\tx.aln\tb.rr\nc\tx.aln\ta.rr\n");
   const std::string earlier = read("a.rr") + read("b.rr");
