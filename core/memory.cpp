@@ -13,7 +13,7 @@
 
 namespace contactnet {
 
-class Memory::Pool {
+class Memory::Pool : public std::enable_shared_from_this<Pool> {
  public:
   struct Block {
     std::byte* start;
@@ -21,7 +21,6 @@ class Memory::Pool {
   };
 
   explicit Pool(std::unique_ptr<Allocator> allocator) : allocator_(std::move(allocator)) {}
-  ~Pool() { keep_at_most(0); }
 
   Allocator& allocator() { return *allocator_; }
 
@@ -39,6 +38,14 @@ class Memory::Pool {
     in_use_ -= block.bytes;
     kept_bytes_ += block.bytes;
     kept_.push_back(block);
+    if (closed_) keep_at_most(0);
+  }
+
+  /// Keeps nothing from now on, so that a tensor which outlives its Memory holds only itself.
+  void close() {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+    keep_at_most(0);
   }
 
   void trim() {
@@ -111,10 +118,13 @@ class Memory::Pool {
   int64_t in_use_ = 0;
   int64_t peak_ = 0;
   int64_t spare_bytes_ = int64_t{48} << 20;
+  bool closed_ = false;
 };
 
-Memory::Memory(std::unique_ptr<Allocator> allocator)
-    : pool_(std::make_shared<Pool>(std::move(allocator))) {}
+Memory::Memory(std::unique_ptr<Allocator> allocator) {
+  const auto pool = std::make_shared<Pool>(std::move(allocator));
+  pool_ = {pool.get(), [pool](Pool*) { pool->close(); }};
+}
 
 Device Memory::device() const {
   return pool_->allocator().device();
@@ -122,7 +132,9 @@ Device Memory::device() const {
 
 Tensor Memory::empty(const Shape& shape, DType type) {
   const Pool::Block block = pool_->take(std::max<int64_t>(element_count(shape), 1) * size_of(type));
-  const auto give_back = [pool = pool_, block](std::byte*) { pool->give_back(block); };
+  const auto give_back = [pool = pool_->shared_from_this(), block](std::byte*) {
+    pool->give_back(block);
+  };
   return {shape, type, device(), {block.start, give_back}};
 }
 

@@ -48,4 +48,36 @@ TEST_CASE("memory reuses freed blocks, and its tensors may outlive it") {
   CHECK(survivor.values()[999] == 0);
 }
 
+TEST_CASE("a tensor that outlives its memory holds only its own block") {
+  struct Counting final : Allocator {
+    explicit Counting(int& count) : blocks(count) {}
+    Device device() const override { return Device::cpu; }
+    std::byte* allocate(int64_t bytes) override {
+      ++blocks;
+      return host->allocate(bytes);
+    }
+    void release(std::byte* block) override {
+      --blocks;
+      host->release(block);
+    }
+    void copy(const std::byte*, std::byte*, int64_t) override {}
+    void clear(std::byte*, int64_t) override {}
+    int64_t available() const override { return host->available(); }
+
+    int& blocks;
+    std::unique_ptr<Allocator> host = make_host_allocator();
+  };
+  int blocks = 0;
+  std::vector<Tensor> survivors;
+  {
+    Memory memory(std::make_unique<Counting>(blocks));
+    survivors = {memory.empty({10}), memory.empty({10})};
+    memory.empty({1000});
+    CHECK(blocks == 3);
+  }
+  CHECK(blocks == 2);
+  survivors.pop_back();
+  CHECK(blocks == 1);
+}
+
 }  // namespace contactnet
