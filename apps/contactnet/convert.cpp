@@ -4,6 +4,7 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/file_kind.hpp>
+#include <contactnet/data/map_fitting.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
 #include "apps/common/output.hpp"
@@ -28,15 +29,8 @@ int64_t convert_map(const Arguments& arguments, std::string_view bytes) {
   MapOptions reading = arguments.inputs.map_options();
   ContactMap map = parse_contact_map(bytes, arguments.input, reading);
   if (!arguments.structure.empty()) {
-    if (map.sequence.empty())
-      throw InputError(arguments.input,
-                       "it names no residues to find in --structure; give --msa or --sequence");
-    map.residues = read_contact_map(arguments.structure, {.query = query_of(map),
-                                                          .chain = arguments.chain,
-                                                          .observer = reading.observer})
-                       .residues;
-    if (map.residues.empty())
-      throw InputError(arguments.structure, "this is neither a PDB nor an mmCIF file");
+    map.residues = residues_in_structure(arguments.structure, map, arguments.input,
+                                         {arguments.chain, reading.observer});
   }
   const auto is_probability = [](const Contact& pair) {
     return pair.score >= 0 && pair.score <= 1;

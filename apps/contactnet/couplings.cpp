@@ -1,28 +1,19 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 
 #include <contactnet/core/files.hpp>
-#include <contactnet/data/contact_map.hpp>
-#include <contactnet/models/language/language_model.hpp>
 #include "apps/common/output.hpp"
 #include "apps/common/reading_flags.hpp"
 #include "apps/contactnet/commands.hpp"
-#include "apps/contactnet/feature_job.hpp"
+#include "apps/contactnet/feature_command.hpp"
 
 namespace contactnet::app {
 namespace {
-
-/// The language model's own contact head has no CouplingMethod.
-const std::map<std::string, std::optional<CouplingMethod>> methods{
-    {"plmdca", CouplingMethod::plmdca},       {"mfdca", CouplingMethod::mfdca},
-    {"precision", CouplingMethod::precision}, {"mi", CouplingMethod::mi},
-    {"mi-apc", CouplingMethod::mi_apc},       {"esm2", std::nullopt}};
 
 struct Arguments {
   FeatureFlags flags;
@@ -36,35 +27,28 @@ void write_couplings(const Arguments& arguments, const std::string& name, Coupli
   if (!arguments.language_model.empty() || arguments.exact) {
     throw InputError("--language-model and --exact go with --method esm2, not " + name);
   }
-  run_feature_job(arguments.flags, feature_behind(method), [&](FeatureJob& job) {
-    job.require_room(feature_behind(method));
-    job.write_map(job.features().couplings(method), arguments.flags.output, name + " couplings");
-    if (!arguments.potential.empty()) {
-      job.write_map(job.features().potential(), arguments.potential, "contact energies");
-    }
-    job.finish();
+  const FeatureFlags& flags = arguments.flags;
+  run_feature_command(flags, feature_behind(method), [&](FeatureJob& job) {
+    job.couplings(method).write(flags.output, flags.writing);
+    // The flags that choose pairs are for the main output.
+    if (!arguments.potential.empty()) job.potential().write(arguments.potential);
   });
 }
 
 void write_language_contacts(const Arguments& arguments, const FeatureJob& job) {
   const auto started = std::chrono::steady_clock::now();
   const FeatureFlags& flags = arguments.flags;
-  const Query query = query_of(job.alignment());
+  const int64_t length = job.alignment().length();
   const std::string name = arguments.language_model.empty() ? "esm2" : arguments.language_model;
-  const LanguageModel model(job.context(), name, {.exact = arguments.exact});
-  ContactMap map = map_from_matrix(model.run(joined_chains(query)).contacts, query.chains);
-  map.sequence = query.sequence;
-  MapOutput writing = flags.writing;
-  writing.remarks = {"Scores are probabilities from ESM-2's contact head"};
-  write_map(map, flags.output, writing);
+  job.language_contacts(name, {.exact = arguments.exact}).write(flags.output, flags.writing);
 
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started;
   if (!flags.common.json) {
     return job.context().observer().note(
-        fmt::format("wrote {} (length {})", printable(flags.output), query.length));
+        fmt::format("wrote {} (length {})", printable(flags.output), length));
   }
   print_json({{"output", flags.output},
-              {"length", query.length},
+              {"length", length},
               {"language_model", name},
               {"device", job.context().device_name()},
               {"seconds", seconds.count()}});
@@ -79,10 +63,11 @@ void run(const Arguments& arguments) {
   std::string name = arguments.method;
   if (name.empty())
     name = flags.sequence.empty() && arguments.language_model.empty() ? "plmdca" : "esm2";
-  if (const auto method = methods.at(name)) return write_couplings(arguments, name, *method);
+  if (const auto method = coupling_methods().at(name))
+    return write_couplings(arguments, name, *method);
   if (!arguments.potential.empty()) throw InputError("--potential does not go with --method esm2");
-  run_feature_job(flags, std::nullopt,
-                  [&](FeatureJob& job) { write_language_contacts(arguments, job); });
+  read_and_run(flags, std::nullopt,
+               [&](FeatureJob& job) { write_language_contacts(arguments, job); });
 }
 
 }  // namespace
@@ -94,7 +79,7 @@ void add_couplings_command(CLI::App& app) {
   command
       .add_option("--method", arguments->method,
                   "By default plmdca, the best for an alignment; or esm2 with --sequence")
-      ->transform(CLI::IsMember(methods, CLI::ignore_case));
+      ->transform(CLI::IsMember(coupling_methods(), CLI::ignore_case));
   command.add_option("--potential", arguments->potential, "Also write the contact potential")
       ->type_name("FILE");
   command.add_option("--language-model", arguments->language_model, "esm2, a hub name or a folder")

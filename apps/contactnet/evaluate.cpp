@@ -2,10 +2,9 @@
 
 #include <memory>
 
-#include <contactnet/data/target_evaluation.hpp>
+#include <contactnet/data/evaluation_report.hpp>
 #include "apps/common/reading_flags.hpp"
 #include "apps/contactnet/commands.hpp"
-#include "apps/contactnet/evaluation_report.hpp"
 #include "apps/contactnet/inputs.hpp"
 
 namespace contactnet::app {
@@ -26,9 +25,9 @@ void evaluate_files(const Arguments& arguments) {
   const ManifestRow target{.native = arguments.native,
                            .contacts = {arguments.contacts.begin(), arguments.contacts.end()},
                            .chain = arguments.chain};
-  print_evaluations(
-      evaluate_target(target, {}, arguments.inputs.map_options(), arguments.selection),
-      arguments.inputs.common.json);
+  const std::vector<MapEvaluation> results =
+      evaluate_target(target, {}, arguments.inputs.map_options(), arguments.selection);
+  fmt::print("{}", arguments.inputs.common.json ? to_json(results) : to_table(results));
 }
 
 void evaluate_manifest(const Arguments& arguments) {
@@ -52,7 +51,8 @@ void evaluate_manifest(const Arguments& arguments) {
   }
   if (results.empty())
     throw InputError(arguments.manifest, "no target has a map that can be evaluated");
-  print_manifest_evaluation(results, arguments.inputs.common.json);
+  fmt::print("{}",
+             arguments.inputs.common.json ? to_method_json(results) : to_method_table(results));
   if (failed > 0) {
     throw InputError(arguments.manifest,
                      fmt::format("{} of {} targets failed", failed, targets.size()));

@@ -4,18 +4,14 @@
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <numeric>
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/contact_map.hpp>
 #include <contactnet/data/file_kind.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
-#include <contactnet/models/inference/live_features.hpp>
-#include <contactnet/models/inference/prediction.hpp>
-#include <contactnet/models/model.hpp>
 #include "apps/contactnet/commands.hpp"
-#include "apps/contactnet/feature_job.hpp"
+#include "apps/contactnet/feature_command.hpp"
 
 namespace contactnet::app {
 namespace {
@@ -42,24 +38,17 @@ void write_residues(const Arguments& arguments, const std::string& query, const 
 }
 
 void write_weights(const Arguments& arguments, FeatureJob& job) {
-  job.require_room(Feature::weights);
-  const auto weights = job.features().weights();
-  job.report_neff(std::accumulate(weights.begin(), weights.end(), 0.0));
-  if (arguments.wants(".npy")) {
-    return write_npy(Tensor::from({std::ssize(weights)}, weights), arguments.output());
-  }
-  write_file(arguments.output(), fmt::format("{}\n", fmt::join(weights, "\n")));
+  const Tensor weights = job.weights();
+  if (arguments.wants(".npy")) return write_npy(weights, arguments.output());
+  write_file(arguments.output(), fmt::format("{}\n", fmt::join(weights.values(), "\n")));
 }
 
 void write_precision(const Arguments& arguments, FeatureJob& job) {
-  const int64_t order = job.alignment().length() * state_count;
-  job.require_room(Feature::precision, 2 * order * order * size_of(DType::float32));
-  write_npy(precision_to_file_layout(job.context(), job.features().precision()),
-            arguments.output());
+  write_npy(job.precision(), arguments.output());
 }
 
 void write_pssm(const Arguments& arguments, FeatureJob& job) {
-  const Tensor scores = job.features().pssm();
+  const Tensor scores = job.pssm();
   const std::string& query = job.alignment().query;
   if (!arguments.wants(".npy") && !arguments.wants(".tsv")) {
     return write_profile({ProfileKind::pssm, query, scores}, arguments.output());
@@ -69,20 +58,11 @@ void write_pssm(const Arguments& arguments, FeatureJob& job) {
 }
 
 void write_potential(const Arguments& arguments, FeatureJob& job) {
-  job.require_room(Feature::pair_statistics);
-  job.write_map(job.features().potential(), arguments.output(), "contact energies");
+  job.potential().write(arguments.output());
 }
 
 void write_properties(const Arguments& arguments, FeatureJob& job) {
-  const Model model =
-      arguments.model.empty() ? shipped_model(ModelKind::rcmpm) : load_model(arguments.model);
-  if (!model.parts.contains(property_part)) {
-    throw InputError(arguments.model, "this model holds no property network");
-  }
-  Evidence evidence(job.alignment());
-  LiveFeatures features(job.context(), evidence);
-  const auto [pssm, structure, accessibility] =
-      complete_profiles(job.context(), model.graph(property_part), features);
+  const auto [structure, accessibility] = job.properties(arguments.model);
   const std::string& query = job.alignment().query;
   if (arguments.wants(".ss3")) {
     return write_profile({ProfileKind::secondary_structure, query, structure}, arguments.output());
@@ -142,10 +122,8 @@ void add_features_command(CLI::App& app) {
   command.callback([=] {
     check_output(*arguments);
     const Writer& writer = writers.at(arguments->kind);
-    run_feature_job(arguments->flags, writer.second, [&](FeatureJob& job) {
-      writer.first(*arguments, job);
-      job.finish();
-    });
+    run_feature_command(arguments->flags, writer.second,
+                        [&](FeatureJob& job) { writer.first(*arguments, job); });
   });
 }
 

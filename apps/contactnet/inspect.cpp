@@ -9,6 +9,7 @@
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/data/file_kind.hpp>
+#include <contactnet/data/json_output.hpp>
 #include <contactnet/data/npy.hpp>
 #include <contactnet/data/profile.hpp>
 #include <contactnet/data/structure.hpp>
@@ -58,8 +59,8 @@ Json describe(const ContactMap& map) {
   const auto best_pair = [&](int separation) {
     const std::vector<Contact> top = top_contacts(map, 1, separation);
     return top.empty() ? Json()
-                       : Json{position_json(map.chains, top[0].i),
-                              position_json(map.chains, top[0].j), shortest(top[0].score)};
+                       : Json{json_position(map.chains, top[0].i),
+                              json_position(map.chains, top[0].j), shortest(top[0].score)};
   };
   return {{"kind", "contacts"},
           {"format", map.format},

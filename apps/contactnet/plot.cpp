@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <contactnet/core/files.hpp>
-#include <contactnet/data/plot.hpp>
+#include <contactnet/data/map_plot.hpp>
 #include <contactnet/data/profile.hpp>
 #include <contactnet/data/target_evaluation.hpp>
 #include "apps/common/output.hpp"
@@ -33,26 +33,18 @@ std::string draw_maps(const Arguments& arguments) {
   const auto [map, native] =
       read_comparison(arguments.contacts, arguments.native, reading, arguments.chain);
   const std::string file_name = std::filesystem::path(arguments.contacts).filename();
-  const PairSelection& selection = arguments.selection;
   PlotOptions options{.title = arguments.title.empty() ? file_name : arguments.title,
                       .score_name = "score",
                       .native = arguments.native.empty() ? nullptr : &native,
-                      .chains = map.chains,
-                      .coverage = coverage_of(alignment),
-                      .region = selection.region,
-                      .separation = selection.separation};
+                      .coverage = coverage_of(alignment)};
   if (!arguments.ss.empty()) {
     options.secondary_structure = secondary_structure_of(
         read_profile(arguments.ss, ProfileKind::secondary_structure, query_of(map)));
-  } else if (native.distances.empty() && !map.residues.empty()) {
-    options.secondary_structure = secondary_structure_of(map.distances, map.length);
   }
-  Candidates candidates = candidates_of(map, selection);
-  candidates.pairs.resize(candidates.count);
-  if (arguments.rough.empty()) return plot_contacts(map.length, candidates.pairs, options);
+  if (arguments.rough.empty()) return plot_map(map, arguments.selection, options);
   if (reading.query.length == 0) reading.query = query_of(map);
-  return plot_refinement(read_contact_map(arguments.rough, reading), map, candidates.count,
-                         options);
+  const ContactMap rough = read_contact_map(arguments.rough, reading);
+  return plot_map(map, arguments.selection, options, &rough);
 }
 
 }  // namespace

@@ -1,15 +1,15 @@
-#include "apps/contactnet/evaluation_report.hpp"
+#include <contactnet/data/evaluation_report.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <nlohmann/json.hpp>
 
-#include "apps/common/output.hpp"
+#include <contactnet/data/json_output.hpp>
+#include <contactnet/data/text_output.hpp>
 
-namespace contactnet::app {
+namespace contactnet {
 namespace {
 
 constexpr size_t long_row = 2;
@@ -48,8 +48,8 @@ Json mapping_json(const ChainMapping& mapping, const Evaluation& evaluation) {
   if (mapping.segments.empty()) return nullptr;
   Json segments;
   for (const MatchedSegment& segment : mapping.segments) {
-    segments.push_back({{"query", Json::array({position_json(evaluation.chains, segment.first),
-                                               position_json(evaluation.chains, segment.last)})},
+    segments.push_back({{"query", Json::array({json_position(evaluation.chains, segment.first),
+                                               json_position(evaluation.chains, segment.last)})},
                         {"structure", Json::array({segment.first_residue, segment.last_residue})}});
   }
   return {{"chain", mapping.chain},
@@ -107,7 +107,7 @@ Json map_json(const MapEvaluation& map) {
     const double f1 = evaluation.candidates.residue_f1[i];
     if (!std::isnan(f1))
       residues.push_back(
-          Json::array({position_json(evaluation.chains, i), shortest(static_cast<float>(f1))}));
+          Json::array({json_position(evaluation.chains, i), shortest(static_cast<float>(f1))}));
   }
   report["residues"] = std::move(residues);
   report["strength_correlation"] = evaluation.strength_correlation;
@@ -139,40 +139,43 @@ std::string figure(double value) {
   return std::isnan(value) ? "-" : fmt::format("{:.3f}", value);
 }
 
-void print_mapping(const ChainMapping& mapping, const Evaluation& evaluation) {
-  if (mapping.segments.empty()) return;
+std::string mapping_text(const ChainMapping& mapping, const Evaluation& evaluation) {
+  if (mapping.segments.empty()) return "";
   const int64_t length = query_length(evaluation);
-  fmt::print(
+  std::string text = fmt::format(
       "Chain {:?} covers {} of {} residues ({:.0f}%){}.\n", mapping.chain, mapping.resolved, length,
       100.0 * mapping.resolved / length,
       mapping.identical == 0 ? "" : fmt::format(", {} of them identical", mapping.identical));
   for (const MatchedSegment& segment : mapping.segments) {
-    fmt::print("  query {} to {} = structure {} to {}\n", evaluation.chains.label(segment.first),
-               evaluation.chains.label(segment.last), segment.first_residue, segment.last_residue);
+    text += fmt::format(
+        "  query {} to {} = structure {} to {}\n", evaluation.chains.label(segment.first),
+        evaluation.chains.label(segment.last), segment.first_residue, segment.last_residue);
   }
+  return text;
 }
 
-void print_table(const MapEvaluation& map) {
+std::string map_table(const MapEvaluation& map) {
   const Evaluation& evaluation = map.evaluation;
-  fmt::print("{}, L = {}\n", printable(map.file.string()), evaluation.length);
-  print_mapping(map.mapping, evaluation);
-  fmt::print("\n{:<8}{:<6}{:>10}{:>11}{:>8}{:>7}{:>15}\n", "range", "top", "correct", "precision",
-             "recall", "F1", "true contacts");
+  std::string text = fmt::format("{}, L = {}\n", printable(map.file.string()), evaluation.length);
+  text += mapping_text(map.mapping, evaluation);
+  text += fmt::format("\n{:<8}{:<6}{:>10}{:>11}{:>8}{:>7}{:>15}\n", "range", "top", "correct",
+                      "precision", "recall", "F1", "true contacts");
   for (const auto& [range, lists] : ranges_of(evaluation)) {
     for (const auto& [list, cell] : lists) {
       const bool is_first = list == lists[0].first;
-      fmt::print("{:<8}{:<6}{:>10}{:>11}{:>8}{:>7}{}\n", is_first ? range : "", list,
-                 count_text(cell.correct) + '/' + count_text(cell.pairs), figure(cell.precision()),
-                 figure(cell.recall()), figure(cell.f1()),
-                 is_first ? fmt::format("{:>15}", cell.native) : "");
+      text += fmt::format("{:<8}{:<6}{:>10}{:>11}{:>8}{:>7}{}\n", is_first ? range : "", list,
+                          count_text(cell.correct) + '/' + count_text(cell.pairs),
+                          figure(cell.precision()), figure(cell.recall()), figure(cell.f1()),
+                          is_first ? fmt::format("{:>15}", cell.native) : "");
     }
   }
   const Accuracy& own = evaluation.candidates.accuracy;
-  fmt::print("\n{}: {} of {} correct; precision {}, recall {}, F1 {}\n",
-             evaluation.complete ? "The complete map" : "Candidates", count_text(own.correct),
-             count_text(own.pairs), figure(own.precision()), figure(own.recall()),
-             figure(own.f1()));
-  fmt::print("Per-residue strength correlation: {}\n", figure(evaluation.strength_correlation));
+  text += fmt::format("\n{}: {} of {} correct; precision {}, recall {}, F1 {}\n",
+                      evaluation.complete ? "The complete map" : "Candidates",
+                      count_text(own.correct), count_text(own.pairs), figure(own.precision()),
+                      figure(own.recall()), figure(own.f1()));
+  return text + fmt::format("Per-residue strength correlation: {}\n",
+                            figure(evaluation.strength_correlation));
 }
 
 /// A row of the manifest's tables: two labels, a count and the headline figures.
@@ -186,29 +189,29 @@ class HeadlineTable {
     }
   }
 
-  void print_header(std::string_view target, std::string_view count) const {
-    print(target, "method", count,
-          {"all L", "long L/5", "long L", "recall", "F1", "strength r", "inter 50"});
+  std::string header(std::string_view target, std::string_view count) const {
+    return line(target, "method", count,
+                {"all L", "long L/5", "long L", "recall", "F1", "strength r", "inter 50"});
   }
 
-  void print_row(std::string_view target, std::string_view method, int64_t count,
-                 const MethodSummary& summary) const {
-    print(target, method, std::to_string(count),
-          {figure(summary.precision[all_row][whole_column]),
-           figure(summary.precision[long_row][fifth_column]),
-           figure(summary.precision[long_row][whole_column]), figure(summary.candidate_recall),
-           figure(summary.candidate_f1), figure(summary.strength_correlation),
-           figure(summary.inter_precision[1])});
+  std::string row(std::string_view target, std::string_view method, int64_t count,
+                  const MethodSummary& summary) const {
+    return line(target, method, std::to_string(count),
+                {figure(summary.precision[all_row][whole_column]),
+                 figure(summary.precision[long_row][fifth_column]),
+                 figure(summary.precision[long_row][whole_column]),
+                 figure(summary.candidate_recall), figure(summary.candidate_f1),
+                 figure(summary.strength_correlation), figure(summary.inter_precision[1])});
   }
 
  private:
-  void print(std::string_view target, std::string_view method, std::string_view count,
-             const std::array<std::string, 7>& cells) const {
-    fmt::print("{:<{}}  {:<{}}{:>6}", printable(target), target_width_, printable(method),
-               method_width_, count);
+  std::string line(std::string_view target, std::string_view method, std::string_view count,
+                   const std::array<std::string, 7>& cells) const {
+    std::string text = fmt::format("{:<{}}  {:<{}}{:>6}", printable(target), target_width_,
+                                   printable(method), method_width_, count);
     for (const std::string& cell : std::span(cells).first(has_inter_ ? 7 : 6))
-      fmt::print("{:>11}", cell);
-    fmt::print("\n");
+      text += fmt::format("{:>11}", cell);
+    return text + '\n';
   }
 
   size_t target_width_ = 6;
@@ -218,43 +221,42 @@ class HeadlineTable {
 
 }  // namespace
 
-void print_evaluations(std::span<const MapEvaluation> maps, bool as_json) {
-  Json reports;
-  for (const MapEvaluation& map : maps) {
-    if (as_json) {
-      reports.push_back(map_json(map));
-    } else {
-      if (&map != maps.data()) fmt::print("\n");
-      print_table(map);
-    }
-  }
-  if (as_json) print_json(maps.size() == 1 ? reports[0] : Json{{"maps", reports}});
+std::string to_table(std::span<const MapEvaluation> maps) {
+  std::string text;
+  for (const MapEvaluation& map : maps) text += (text.empty() ? "" : "\n") + map_table(map);
+  return text;
 }
 
-void print_manifest_evaluation(std::span<const MapEvaluation> maps, bool as_json) {
-  const std::map<std::string, MethodSummary> summaries = summarise_by_method(maps);
-  if (as_json) {
-    Json report;
-    for (const auto& [method, summary] : summaries)
-      report["methods"][method] = summary_json(summary);
-    for (const MapEvaluation& map : maps) {
-      report["maps"].push_back({{"id", map.target}, {"method", map.method}});
-      report["maps"].back().update(map_json(map));
-    }
-    return print_json(report);
-  }
+std::string to_json(std::span<const MapEvaluation> maps) {
+  Json reports = Json::array();
+  for (const MapEvaluation& map : maps) reports.push_back(map_json(map));
+  return json_line(maps.size() == 1 ? reports[0] : Json{{"maps", reports}});
+}
+
+std::string to_method_table(std::span<const MapEvaluation> maps) {
   const HeadlineTable table(maps);
-  fmt::print(
-      "Precision by range and list; recall and F1 of the top L, or of a whole complete map.\n\n");
-  table.print_header("target", "L");
+  std::string text =
+      "Precision by range and list; recall and F1 of the top L, or of a whole complete map.\n\n";
+  text += table.header("target", "L");
   for (const MapEvaluation& map : maps) {
-    table.print_row(map.target, map.method, map.evaluation.length,
-                    summarise_by_method({&map, 1}).at(map.method));
+    text += table.row(map.target, map.method, map.evaluation.length,
+                      summarise_by_method({&map, 1}).at(map.method));
   }
-  fmt::print("\n");
-  table.print_header("", "maps");
-  for (const auto& [method, summary] : summaries)
-    table.print_row("mean", method, summary.maps, summary);
+  text += '\n' + table.header("", "maps");
+  for (const auto& [method, summary] : summarise_by_method(maps))
+    text += table.row("mean", method, summary.maps, summary);
+  return text;
 }
 
-}  // namespace contactnet::app
+std::string to_method_json(std::span<const MapEvaluation> maps) {
+  Json report;
+  for (const auto& [method, summary] : summarise_by_method(maps))
+    report["methods"][method] = summary_json(summary);
+  for (const MapEvaluation& map : maps) {
+    report["maps"].push_back({{"id", map.target}, {"method", map.method}});
+    report["maps"].back().update(map_json(map));
+  }
+  return json_line(report);
+}
+
+}  // namespace contactnet
