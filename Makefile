@@ -5,6 +5,9 @@
 #   make test                 build and run the tests
 #   make install PREFIX=DIR   a prefix that stands alone and can be moved
 #   make package              the same as an archive in build/
+#   make wheel                the Python package, in build/; PYTHON names the interpreter
+#   make test-python          install that in a new virtual environment, and test it
+#   make bench-python         time its calls against C++
 #   make sanitize             run the tests under sanitizers, and the fuzzers briefly
 #   make lint                 check format and style
 #
@@ -14,6 +17,8 @@
 BUILD = build
 PREFIX = $(HOME)/.local
 CMAKE_ARGS =
+PYTHON = python3
+ARGS =
 # conda-forge's compilers do not work from a path that holds a space.
 DEPS = $(if $(word 2,$(CURDIR)),$(HOME)/.cache/contactnet-$(call fingerprint,/dev/null),.deps)
 MICROMAMBA_URL ?= https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
@@ -27,11 +32,12 @@ CONFIGURED := $(BUILD)/.configured
 ENV := $(abspath $(DEPS))/env
 WITH_ENV := PATH="$(ENV)/bin:$$PATH"
 COMPILE := $(WITH_ENV) cmake --build $(BUILD)
+WITH_WHEEL := tests/python/with_wheel $(BUILD) $(PYTHON)
 EXAMPLE_MSA := data/example/ras.a2m
 EXAMPLE_MAP := data/example/ras.freecontact
 DEMO := $(BUILD)/demo
 
-.PHONY: all configure demo deps install lint package sanitize test clean
+.PHONY: all bench-python configure demo deps install lint package sanitize test test-python wheel clean
 .NOTPARALLEL:
 
 all: configure
@@ -55,6 +61,21 @@ install: all
 
 package: all
 	$(WITH_ENV) cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+# It compiles only the binding.
+wheel: all
+	rm -f $(BUILD)/contactnet-*.whl
+	CMAKE_EXECUTABLE="$(ENV)/bin/cmake" CMAKE_MAKE_PROGRAM="$(ENV)/bin/ninja" \
+	  SKBUILD_BUILD_DIR=$(BUILD)/python SKBUILD_CMAKE_DEFINE="CONTACTNET_BUILD=$(abspath $(BUILD))" \
+	  $(PYTHON) -m pip wheel --no-deps --wheel-dir $(BUILD) .
+
+test-python: wheel
+	OMP_WAIT_POLICY=passive $(WITH_WHEEL) -m pytest -p no:cacheprovider -ra --quiet tests/python \
+	  --programs=$(BUILD)/bin
+
+bench-python: wheel
+	$(COMPILE) --target bench_python_peer
+	$(WITH_WHEEL) tests/python/call_cost.py $(BUILD)/bin/bench_python_peer $(ARGS)
 
 lint: configure $(LINT_TOOLS)
 	PATH="$(abspath $(DEPS))/lint/bin:$$PATH" .ci/lint $(BUILD) "$(ENV)"

@@ -1,0 +1,2 @@
+add_executable(bench_python_peer EXCLUDE_FROM_ALL call_cost.cpp)
+target_link_libraries(bench_python_peer PRIVATE contactnet contactnet_warnings)
