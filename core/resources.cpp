@@ -7,12 +7,15 @@
 
 #include <algorithm>
 #include <fstream>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <sstream>
 #include <string_view>
 
+#include <contactnet/core/cpu_quota.hpp>
 #include <contactnet/core/error.hpp>
+#include <contactnet/core/numbers.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;
@@ -34,18 +37,15 @@ std::optional<int64_t> read_number(const fs::path& path, std::string_view key = 
 }
 
 struct CgroupFiles {
-  const char* mount;
   const char* limit;
   const char* usage;
   const char* inactive_cache;
   const char* active_cache;
 };
 
-constexpr CgroupFiles cgroup_v1{"sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                                "memory.usage_in_bytes", "total_inactive_file",
-                                "total_active_file"};
-constexpr CgroupFiles cgroup_v2{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file",
-                                "active_file"};
+constexpr CgroupFiles cgroup_v1{"memory.limit_in_bytes", "memory.usage_in_bytes",
+                                "total_inactive_file", "total_active_file"};
+constexpr CgroupFiles cgroup_v2{"memory.max", "memory.current", "inactive_file", "active_file"};
 
 int64_t room_in_group(const fs::path& folder, const CgroupFiles& files) {
   const std::optional<int64_t> limit = read_number(folder / files.limit);
@@ -56,15 +56,32 @@ int64_t room_in_group(const fs::path& folder, const CgroupFiles& files) {
   return *limit - std::max<int64_t>(read_number(folder / files.usage).value_or(0) - cache, 0);
 }
 
-// A scheduler sets the limit on an ancestor of the process's group, and a container sees its own
+int64_t cpus_in_group(const fs::path& folder, bool is_v2) {
+  int64_t quota = 0;
+  int64_t period = 0;
+  std::ifstream(folder / (is_v2 ? "cpu.max" : "cpu.cfs_quota_us")) >> quota >> period;
+  if (!is_v2) period = read_number(folder / "cpu.cfs_period_us").value_or(0);
+  return quota > 0 && period > 0 ? divide_up(quota, period) : unlimited;
+}
+
+// A scheduler sets a limit on an ancestor of the process's group, and a container sees its own
 // group at the top, so every level counts.
-int64_t room_in_hierarchy(const fs::path& root, const fs::path& group, const CgroupFiles& files) {
-  fs::path folder = root / files.mount;
-  int64_t room = room_in_group(folder, files);
-  for (const fs::path& level : group.relative_path()) {
-    room = std::min(room, room_in_group(folder /= level, files));
+int64_t least_in_groups(const fs::path& root, const std::string& controller,
+                        const std::function<int64_t(const fs::path&, bool is_v2)>& limit_in) {
+  int64_t least = unlimited;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string id, controllers, group; std::getline(groups, id, ':') &&
+                                           std::getline(groups, controllers, ':') &&
+                                           std::getline(groups, group);) {
+    const bool is_v2 = controllers.empty();
+    if (!is_v2 && (',' + controllers + ',').find(',' + controller + ',') == std::string::npos)
+      continue;
+    fs::path folder = root / "sys/fs/cgroup" / (is_v2 ? "" : controller);
+    least = std::min(least, limit_in(folder, is_v2));
+    for (const fs::path& level : fs::path(group).relative_path())
+      least = std::min(least, limit_in(folder /= level, is_v2));
   }
-  return room;
+  return least;
 }
 
 int64_t room_under_limit(int resource, std::string_view usage_key) {
@@ -80,21 +97,20 @@ int64_t room_under_limits() {
 
 }  // namespace
 
+int64_t cpu_quota(const fs::path& root) {
+  return least_in_groups(root, "cpu", cpus_in_group);
+}
+
 int available_threads() {
-  return omp_get_num_procs();
+  return static_cast<int>(std::min<int64_t>(omp_get_num_procs(), cpu_quota("/")));
 }
 
 int64_t unclaimed_memory(const fs::path& root) {
   const std::optional<int64_t> free = read_number(root / "proc/meminfo", "MemAvailable:");
-  int64_t room = free ? *free * kibibyte : unlimited;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string id, controllers, group; std::getline(groups, id, ':') &&
-                                           std::getline(groups, controllers, ':') &&
-                                           std::getline(groups, group);) {
-    if (controllers.empty()) room = std::min(room, room_in_hierarchy(root, group, cgroup_v2));
-    if (controllers == "memory") room = std::min(room, room_in_hierarchy(root, group, cgroup_v1));
-  }
-  return room;
+  return std::min(free ? *free * kibibyte : unlimited,
+                  least_in_groups(root, "memory", [](const fs::path& folder, bool is_v2) {
+                    return room_in_group(folder, is_v2 ? cgroup_v2 : cgroup_v1);
+                  }));
 }
 
 int64_t available_host_memory() {

@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include <contactnet/core/cpu_quota.hpp>
 #include <contactnet/core/resources.hpp>
 #include "tests/support/paths.hpp"
 
@@ -25,6 +26,19 @@ TEST_CASE("the tightest control group bounds memory, and cached files do not cou
     root.write("sys/fs/cgroup/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 1000\n");
     CHECK(unclaimed_memory(root.path()) == 5000);
   }
+}
+
+TEST_CASE("a container's CPU quota bounds the threads") {
+  const test::ScratchFolder root;
+  root.write("proc/self/cgroup", "5:cpu,cpuacct:/x\n3:cpuset:/\n0::/job/step\n");
+  root.write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  CHECK(cpu_quota(root.path()) > 4096);
+  root.write("sys/fs/cgroup/job/cpu.max", "250000 100000\n");
+  CHECK(cpu_quota(root.path()) == 3);
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+  CHECK(cpu_quota(root.path()) == 1);
 }
 
 }  // namespace contactnet
