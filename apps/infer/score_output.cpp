@@ -76,6 +76,8 @@ std::string draw(const ScoreArguments& arguments, const ScoreResult& result, con
   if (truth.distances.empty() && !map.residues.empty()) {
     options.secondary_structure =
         secondary_structure_of(target.maps[best].distances, result.run.length);
+  } else if (truth.distances.empty() && result.secondary_structure) {
+    options.secondary_structure = secondary_structure_of(result.secondary_structure);
   }
   const auto is_model = [](const MapScore& one) {
     return !one.residues.empty() && one.expected_f1;

@@ -53,6 +53,9 @@ int64_t require_room(const Engine& engine, const std::vector<Stage>& stages, int
                      int64_t feature_bytes, int64_t held_bytes) {
   int64_t in_use = feature_bytes;
   for (const Stage& stage : stages) in_use = std::max(in_use, engine.peak_bytes(stage, length));
+  // A prior is held from the first stage on.
+  if (stages.size() > 1 && engine.context().device() == Device::cpu)
+    in_use += length * length * (distance_bins + 1) * size_of(DType::float32);
   // Memory keeps some freed blocks besides.
   const int64_t needed = in_use + std::min(in_use / 2, int64_t{48} << 20);
   require_memory(engine.context(), length, needed, held_bytes);
@@ -81,8 +84,9 @@ Job::Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evide
   if (model.network.has_input("prior") && prior()) std::erase(to_run, prior_stage(model));
   std::set<FeatureSet> sets{FeatureSet::columns};
   for (const Stage& stage : to_run) sets.merge(features_read_by(model.graph(stage.graph)));
+  const int64_t columns = language.projection ? language_columns : 0;
   int64_t bytes =
-      language.model == nullptr ? 0 : language.model->peak_bytes(summary_.length, language_columns);
+      language.model == nullptr ? 0 : language.model->peak_bytes(summary_.length, columns);
   for (const FeatureSet set : sets) {
     // The precision matrix is made as the input is, since it is not kept.
     if (set == FeatureSet::precision || !LiveFeatures::is_kept(evidence, set, language))
@@ -93,8 +97,10 @@ Job::Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evide
   summary_.language_model = evidence.language_model();
   summary_.depth = alignment.depth();
   summary_.neff = features_->feature(FeatureSet::columns, "neff").values()[0];
-  if (const std::string caution = summary_.caution(); is_first_use && !caution.empty())
-    context.observer().warn(caution);
+  if (const std::string caution = summary_.caution(); is_first_use && !caution.empty()) {
+    context.observer().warn(
+        caution + (model.parts.contains(language_part) ? "; add --language-model esm2" : ""));
+  }
   if (language.model != nullptr) sets.insert(FeatureSet::language);
   sets.erase(FeatureSet::precision);
   for (const FeatureSet set : sets) features_->feature(set, "");

@@ -55,6 +55,18 @@ void warn_of_shifts(std::span<const ContactMap> maps, const std::vector<Candidat
   }
 }
 
+void warn_of_rivals(const ScoreResult& result, const Observer& observer) {
+  const std::vector<size_t> order = ranking(result);
+  const auto rival = std::ranges::find_if(order, [&](size_t k) {
+    return contradict_each_other(result.maps[order[0]], result.maps[k]);
+  });
+  if (rival == order.end()) return;
+  observer.warn(fmt::format(
+      "the maps ranked 1 and {} share too few pairs for both to be as good as estimated, so the "
+      "ranking is unsure",
+      rival - order.begin() + 1));
+}
+
 ScoreResult run(Job& job, std::span<const ContactMap> maps,
                 const std::vector<Candidates>& candidates, const PairSelection& selection) {
   const Engine& engine = job.engine();
@@ -70,7 +82,8 @@ ScoreResult run(Job& job, std::span<const ContactMap> maps,
   }
   NamedTensors shared = query_inputs(model.network, view);
   if (view.prior == nullptr) job.begin_networks();
-  ScoreResult result{.maps = std::vector<MapScore>(maps.size())};
+  ScoreResult result{.maps = std::vector<MapScore>(maps.size()),
+                     .secondary_structure = view.profiles.secondary_structure};
   engine.run(
       stages_of(model).back(), std::move(shared), maps.size(),
       [&](size_t k) { return map_inputs(model.network, {maps[k], &candidates[k], view.prior}); },
@@ -79,6 +92,7 @@ ScoreResult run(Job& job, std::span<const ContactMap> maps,
           require_shape(output, {1, maps[k].length, maps[k].length, 1});
         result.maps[k] = score_map(maps[k], candidates[k], selection, outputs);
       });
+  warn_of_rivals(result, engine.context().observer());
   result.run = job.finish();
   return result;
 }

@@ -52,6 +52,8 @@ struct ScoreResult {
   /// In the order given.
   std::vector<MapScore> maps;
   Query query;
+  /// [L, 3]: the predicted chances of helix, strand and coil, if the model reads them.
+  Tensor secondary_structure;
 };
 
 /// Judges the maps that were scored against the true structure too.

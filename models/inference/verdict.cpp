@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include <contactnet/models/networks/rrqnet.hpp>
@@ -71,6 +72,22 @@ MapScore score_map(const ContactMap& map, const Candidates& candidates,
   if (outputs.contains("contacts"))
     add_figures_of_all_pairs(map, candidates, selection, outputs, score);
   return score;
+}
+
+bool contradict_each_other(const MapScore& first, const MapScore& second) {
+  std::map<std::pair<int, int>, double> either;
+  double most_contacts = 0;
+  for (const MapScore* map : {&first, &second}) {
+    const double recall = map->expected_recall.value_or(0);
+    // The pairs of a tie count in part, and would seem too many.
+    if (recall == 0 || std::ssize(map->contacts) != map->pairs) return false;
+    most_contacts = std::max(most_contacts, map->expected_precision * map->pairs / recall);
+    for (const auto& [i, j, confidence] : map->contacts)
+      either[{i, j}] = std::max<double>(either[{i, j}], confidence);
+  }
+  double correct = 0;
+  for (const auto& [pair, confidence] : either) correct += confidence;
+  return correct > 1.25 * most_contacts;
 }
 
 int likely_shift(const Candidates& candidates, const Prior& prior) {

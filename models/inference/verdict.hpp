@@ -14,4 +14,8 @@ MapScore score_map(const ContactMap& map, const Candidates& candidates,
 /// 1 or -1 if the candidates fit the prior far better when moved by that much; otherwise 0.
 int likely_shift(const Candidates& candidates, const Prior& prior);
 
+/// Whether two maps' expected true pairs together far outnumber the contacts that either expects
+/// the protein to have. That happens when the evidence cannot tell two folds apart.
+bool contradict_each_other(const MapScore& first, const MapScore& second);
+
 }  // namespace contactnet
