@@ -15,10 +15,11 @@ int main(int argc, char** argv) try {
 
   const Alignment alignment = read_alignment(argv[1]);
   const ContactMap rough = read_contact_map(argv[2], {.query = query_of(alignment)});
-  const ContactMap refined = refiner.refine(alignment, {.rough = rough}).refined;
+  Evidence evidence(alignment);
+  const ContactMap refined = refiner.refine(evidence, {.rough = rough}).refined;
   write_contact_map(refined, argv[3]);
 
-  const ScoreResult result = scorer.score(alignment, std::vector{rough, refined});
+  const ScoreResult result = scorer.score(evidence, std::vector{rough, refined});
   std::cout << "expected precision: " << result.maps[0].expected_precision << " before, "
             << result.maps[1].expected_precision << " after\n";
 } catch (const std::exception& error) {
