@@ -34,11 +34,11 @@ class NormalisationKernels {
                                   const Normalisation& normalisation, const Tensor& gain_total,
                                   const Tensor& offset_total, const Tensor& result) = 0;
 
-  /// Over the last axis. `result` may be `input`.
-  virtual void softmax(const Tensor& input, const Tensor& result) = 0;
+  /// Of sharpness * input, over the last axis. `sharpness` is positive. `result` may be `input`.
+  virtual void softmax(const Tensor& input, float sharpness, const Tensor& result) = 0;
   /// `result` may be `output_gradient`.
   virtual void softmax_gradient(const Tensor& output, const Tensor& output_gradient,
-                                const Tensor& result) = 0;
+                                float sharpness, const Tensor& result) = 0;
 };
 
 }  // namespace contactnet

@@ -14,7 +14,7 @@ class TriangleKernels {
 
   virtual int64_t workspace(const TensorSpec& input) = 0;
   /// `input` is [N, L, L, 2C], the choices and then the values, and `result` [N, L, L, C].
-  virtual void symmetric_triangle(const Tensor& input, const Tensor& result,
+  virtual void symmetric_triangle(const Tensor& input, float sharpness, const Tensor& result,
                                   Workspace workspace) = 0;
 };
 

@@ -66,7 +66,8 @@ Scratch SymmetricTriangle::scratch(const LayerShapes& shapes) const {
 
 void SymmetricTriangle::forward(const LayerCall& call) const {
   triangle_kernels(call.context)
-      .symmetric_triangle(call.inputs[0], call.outputs[0], call.workspace);
+      .symmetric_triangle(call.inputs[0], triangle_.sharpness(call.inputs[0].dim(1)),
+                          call.outputs[0], call.workspace);
 }
 
 std::vector<ValueType> Widen::outputs(std::span<const ValueType> inputs) const {

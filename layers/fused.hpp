@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <contactnet/layers/layer.hpp>
+#include <contactnet/layers/pairs.hpp>
 
 namespace contactnet {
 
@@ -34,11 +35,16 @@ class FusedPass final : public Layer {
 /// A Triangle whose choices and values are the two halves of one input, and a Symmetrise.
 class SymmetricTriangle final : public Layer {
  public:
+  explicit SymmetricTriangle(const Triangle& triangle) : triangle_(triangle) {}
+
   std::string_view kind() const override { return "symmetric_triangle"; }
   Domain input_domain(size_t /*index*/) const override { return Domain::pairs; }
   std::vector<ValueType> outputs(std::span<const ValueType> inputs) const override;
   Scratch scratch(const LayerShapes& shapes) const override;
   void forward(const LayerCall& call) const override;
+
+ private:
+  Triangle triangle_;
 };
 
 /// From a 16-bit type to float32.

@@ -265,7 +265,8 @@ class Fuser {
   }
 
   int join_triangle(int index) {
-    const std::vector<int> halves = take(index).inputs;
+    const FusedStep triangle = take(index);
+    const std::vector<int>& halves = triangle.inputs;
     FusedStep both = take(halves[0]);
     const FusedStep values = take(halves[1]);
     both.shape.outputs *= 2;
@@ -274,7 +275,8 @@ class Fuser {
     const int joined = push(std::move(both));
     return push({.kind = Kind::layer,
                  .inputs = {joined},
-                 .layer = std::make_shared<const SymmetricTriangle>()});
+                 .layer = std::make_shared<const SymmetricTriangle>(
+                     dynamic_cast<const Triangle&>(*triangle.layer))});
   }
 
   int apply_activation(int input, Activation activation) {

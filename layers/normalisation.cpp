@@ -99,12 +99,12 @@ std::vector<ValueType> Softmax::outputs(std::span<const ValueType> inputs) const
 }
 
 void Softmax::forward(const LayerCall& call) const {
-  call.context.kernels().normalisation().softmax(call.inputs[0], call.outputs[0]);
+  call.context.kernels().normalisation().softmax(call.inputs[0], 1, call.outputs[0]);
 }
 
 void Softmax::backward(const LayerCall& call, const LayerGradients& gradients) const {
   const Tensor part = call.context.memory().empty_like(call.inputs[0].spec());
-  call.context.kernels().normalisation().softmax_gradient(call.outputs[0], gradients.outputs[0],
+  call.context.kernels().normalisation().softmax_gradient(call.outputs[0], gradients.outputs[0], 1,
                                                           part);
   gradients.inputs[0]->add(call.context, part);
 }

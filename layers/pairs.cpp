@@ -1,5 +1,8 @@
 #include <contactnet/layers/pairs.hpp>
 
+#include <cmath>
+#include <string>
+
 #include <contactnet/layers/checks.hpp>
 
 namespace contactnet {
@@ -104,6 +107,25 @@ void Gather::backward(const LayerCall& call, const LayerGradients& gradients) co
   add_product(call, gradients, 1, Matrices::of(pairs), gradient.transposed());
 }
 
+Triangle::Triangle(int64_t plain_length) : plain_length_(plain_length) {
+  if (plain_length < 0 || plain_length == 1)
+    throw InputError("a triangle's plain length must be 0, or at least 2");
+}
+
+float Triangle::sharpness(int64_t length) const {
+  if (plain_length_ == 0 || length <= plain_length_) return 1;
+  return static_cast<float>(std::log(length) / std::log(plain_length_));
+}
+
+LayerSettings Triangle::settings() const {
+  if (plain_length_ == 0) return {};
+  return {{"plain_length", std::to_string(plain_length_)}};
+}
+
+Triangle Triangle::read(const LayerSettings& settings) {
+  return Triangle(settings.empty() ? 0 : number_setting<int64_t>(settings, "plain_length"));
+}
+
 std::vector<ValueType> Triangle::outputs(std::span<const ValueType> inputs) const {
   const ValueType input = require_inputs(inputs, 2, 2);
   require_channels(inputs[1].channels, input.channels);
@@ -121,7 +143,7 @@ void Triangle::forward(const LayerCall& call) const {
   const Tensor& values = call.scratch[1];
   const Tensor& products = call.scratch[2];
   to_planes(kernels, call.inputs[0], shares);
-  kernels.normalisation().softmax(shares, shares);
+  kernels.normalisation().softmax(shares, sharpness(shares.dim(-1)), shares);
   to_planes(kernels, call.inputs[1], values);
   kernels.product().multiply(Matrices::of(shares), Matrices::of(values), Matrices::of(products),
                              {});
@@ -141,7 +163,7 @@ void Triangle::backward(const LayerCall& call, const LayerGradients& gradients) 
   to_planes(kernels, gradients.outputs[0], gradient.tensor);
   kernels.product().multiply(gradient, Matrices::of(call.scratch[1]).transposed(),
                              Matrices::of(products), {});
-  kernels.normalisation().softmax_gradient(shares, products, products);
+  kernels.normalisation().softmax_gradient(shares, products, sharpness(shares.dim(-1)), products);
   pass_on(0);
   kernels.product().multiply(Matrices::of(shares).transposed(), gradient, Matrices::of(products),
                              {});

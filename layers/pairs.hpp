@@ -60,6 +60,13 @@ class Gather final : public Layer {
 /// choice and x, each [N, L, L, C].
 class Triangle final : public Layer {
  public:
+  /// A longer chain has more wrong residues to spread a choice over. Beyond `plain_length` the
+  /// choices are therefore multiplied by log L / log plain_length. With 0 they never are.
+  explicit Triangle(int64_t plain_length = 0);
+  float sharpness(int64_t length) const;
+
+  LayerSettings settings() const override;
+  static Triangle read(const LayerSettings& settings);
   static constexpr std::string_view stored_kind = "triangle";
   std::string_view kind() const override { return stored_kind; }
   Domain input_domain(size_t) const override { return Domain::pairs; }
@@ -67,6 +74,9 @@ class Triangle final : public Layer {
   Scratch scratch(const LayerShapes& shapes) const override;
   void forward(const LayerCall& call) const override;
   void backward(const LayerCall& call, const LayerGradients& gradients) const override;
+
+ private:
+  int64_t plain_length_;
 };
 
 }  // namespace contactnet

@@ -13,13 +13,15 @@
 namespace contactnet {
 namespace {
 
-NodeId add_triangle(Graph& graph, const std::string& name, NodeId input, int64_t width) {
+NodeId add_triangle(Graph& graph, const std::string& name, NodeId input,
+                    const StackSettings& stack) {
   constexpr int64_t heads = 16;
   const NodeId choice =
       graph.add(name + ".choice", Convolution({.outputs = heads, .initial_gain = 2}), {input});
   const NodeId values = graph.add(name + ".values", Convolution({.outputs = heads}), {input});
-  const NodeId passed = graph.add(name, Triangle(), {choice, values});
-  const Convolution exit({.outputs = width, .activation = Activation::relu, .initial_gain = 0.1F});
+  const NodeId passed = graph.add(name, Triangle(stack.plain_length), {choice, values});
+  const Convolution exit(
+      {.outputs = stack.width, .activation = Activation::relu, .initial_gain = 0.1F});
   return graph.add(name + ".exit", exit,
                    {graph.add(name + ".symmetric", Symmetrise(), {passed}), input});
 }
@@ -67,7 +69,7 @@ NodeId add_residual_stack(Graph& graph, const std::string& name, NodeId input,
     options.initial_gain = 0.5F / std::sqrt(static_cast<float>(stack.blocks));
     input = add_unit(graph, prefix + ".second", {first, input}, options, stack.norm);
     if (stack.triangle_every > 0 && (block + 1) % stack.triangle_every == 0)
-      input = add_triangle(graph, prefix + ".triangle", input, stack.width);
+      input = add_triangle(graph, prefix + ".triangle", input, stack);
     if (stack.summary_every > 0 && (block + 1) % stack.summary_every == 0 &&
         block + 1 < stack.blocks)
       input = add_summary(graph, prefix + ".summary", input, stack.width, summary);

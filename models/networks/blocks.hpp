@@ -24,6 +24,8 @@ struct StackSettings {
   int triangle_every = 0;
   /// For pairs: a summary follows every so many blocks, but not the last. 0 is none.
   int summary_every = 0;
+  /// As Triangle takes it.
+  int64_t plain_length = 0;
 };
 
 /// A summary pools the pairs along a map's edges, then over the whole chain, and hands the result

@@ -112,7 +112,7 @@ TEST_CASE("a triangle of any width and length is the CPU's when a plan joins it"
   const NodeId choices =
       graph.add("choices", Convolution({.outputs = heads, .initial_gain = 3}), {input});
   const NodeId values = graph.add("values", Convolution({.outputs = heads}), {input});
-  const NodeId passed = graph.add("triangle", Triangle(), {choices, values});
+  const NodeId passed = graph.add("triangle", Triangle(16), {choices, values});
   graph.mark_output("logits", graph.add("symmetric", Symmetrise(), {passed}));
   graph.initialise(9);
   const NamedTensors inputs{{"pairs", random_tensor({2, length, length, 4}, random)}};

@@ -218,7 +218,7 @@ TEST_CASE("softmax is right at any width and offset, and hides no NaN", "[device
     }
     const auto softmax = [&] {
       const Tensor shares = context.memory().clone(logits);
-      context.kernels().normalisation().softmax(shares, shares);
+      context.kernels().normalisation().softmax(shares, 1, shares);
       return context.memory().to_host(shares);
     };
     CHECK(worst_error(context, softmax(), expected) < 1e-5);

@@ -97,6 +97,7 @@ TEST_CASE("every layer's gradients match finite differences", "[device]") {
   check_layer(context, Symmetrise(), {pairs});
   check_layer(context, Gather(), {pairs, {2, 5, 5, 1}});
   check_layer(context, Triangle(), {pairs, pairs});
+  check_layer(context, Triangle(2), {pairs, pairs});
   check_layer(context, Propagate(), {{2, 1, 5, 3}, {2, 5, 5, 1}});
 }
 

@@ -44,6 +44,7 @@ TEST_CASE("a triangle averages over the third residue, as each channel chooses",
   constexpr int64_t channels = 3;
   for (const int64_t length : {1, 5, 17}) {
     const Shape shape = {2, length, length, channels};
+    const double sharpness = length > 5 ? std::log(length) / std::log(5) : 1;
     const Tensor choice = test::random_tensor(shape, random, 2);
     const Tensor values = test::random_tensor(shape, random);
     const Tensor expected = Tensor::zeros(shape);
@@ -54,13 +55,14 @@ TEST_CASE("a triangle averages over the third residue, as each channel chooses",
       double sum = 0;
       double total = 0;
       for (int64_t k = 0; k < length; ++k) {
-        const double weight = std::exp(choice.data()[(row * length + k) * channels + c]);
+        const double weight =
+            std::exp(sharpness * choice.data()[(row * length + k) * channels + c]);
         sum += weight * values.data()[((row - row % length + k) * length + j) * channels + c];
         total += weight;
       }
       expected.data()[at] = static_cast<float>(sum / total);
     }
-    CHECK(test::worst_error(context, result_of(context, Triangle(), choice, values), expected) <
+    CHECK(test::worst_error(context, result_of(context, Triangle(5), choice, values), expected) <
           1e-5);
   }
 }

@@ -51,8 +51,8 @@ class CpuNormalisation final : public Family<NormalisationKernels> {
   void normalise_gradient(const Tensor& input, const Tensor& output_gradient,
                           const Normalisation& normalisation, const Tensor& gain_total,
                           const Tensor& offset_total, const Tensor& result) override;
-  void softmax(const Tensor& input, const Tensor& result) override;
-  void softmax_gradient(const Tensor& output, const Tensor& output_gradient,
+  void softmax(const Tensor& input, float sharpness, const Tensor& result) override;
+  void softmax_gradient(const Tensor& output, const Tensor& output_gradient, float sharpness,
                         const Tensor& result) override;
 };
 

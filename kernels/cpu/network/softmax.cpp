@@ -21,14 +21,15 @@ HWY_BEFORE_NAMESPACE();
 namespace contactnet::cpu::HWY_NAMESPACE {
 namespace {
 
-/// The logits' largest, in every lane, and the sum of exp(logit - largest).
+/// The logits' largest, in every lane, and the sum of the powers.
 struct SoftmaxScale {
   Vector largest;
   float sum;
 };
 
-/// Writes exp(logit - largest).
-HWY_INLINE SoftmaxScale write_powers(const float* logits, float* powers, int64_t width) {
+/// Writes exp(sharpness * (logit - largest)).
+HWY_INLINE SoftmaxScale write_powers(const float* logits, float sharpness, float* powers,
+                                     int64_t width) {
   const Floats tag;
   const Vector lowest = splat(std::numeric_limits<float>::lowest());
   Vector largest = lowest;
@@ -37,7 +38,7 @@ HWY_INLINE SoftmaxScale write_powers(const float* logits, float* powers, int64_t
   largest = hn::MaxOfLanes(tag, largest);
   Vector sum = splat(0);
   for (int64_t k = 0; k < width; k += lanes) {
-    const Vector excess = hn::Sub(load(logits + k, width - k), largest);
+    const Vector excess = (load(logits + k, width - k) - largest) * splat(sharpness);
     // Smaller shares count for nothing, and would be slow subnormal numbers in later products.
     const Vector power = hn::IfThenZeroElse(hn::Lt(excess, splat(-40)), hn::Exp(tag, excess));
     const Vector checked = hn::IfThenElse(hn::IsNaN(excess), excess, power);
@@ -49,9 +50,10 @@ HWY_INLINE SoftmaxScale write_powers(const float* logits, float* powers, int64_t
 
 }  // namespace
 
-void softmax_rows(const float* logits, float* shares, int64_t rows, int64_t width) {
+void softmax_rows(const float* logits, float sharpness, float* shares, int64_t rows,
+                  int64_t width) {
   for (int64_t row = 0; row < rows; ++row, logits += width, shares += width) {
-    const Vector scale = splat(1 / write_powers(logits, shares, width).sum);
+    const Vector scale = splat(1 / write_powers(logits, sharpness, shares, width).sum);
     for (int64_t k = 0; k < width; k += lanes)
       store(hn::Mul(load(shares + k, width - k), scale), shares + k, width - k);
   }
@@ -59,7 +61,7 @@ void softmax_rows(const float* logits, float* shares, int64_t rows, int64_t widt
 
 float class_loss_row(const float* logits, const float* targets, int64_t width, float weight,
                      float* gradient) {
-  const auto [largest, sum] = write_powers(logits, gradient, width);
+  const auto [largest, sum] = write_powers(logits, 1, gradient, width);
   Vector loss = splat(0);
   for (int64_t k = 0; k < width; k += lanes) {
     const int64_t left = width - k;
@@ -70,8 +72,8 @@ float class_loss_row(const float* logits, const float* targets, int64_t width, f
   return hn::ReduceSum(Floats(), loss) + std::log(sum);
 }
 
-void softmax_gradient_rows(const float* shares, const float* gradient, float* result, int64_t rows,
-                           int64_t width) {
+void softmax_gradient_rows(const float* shares, const float* gradient, float sharpness,
+                           float* result, int64_t rows, int64_t width) {
   for (int64_t first = 0; first < rows * width; first += width) {
     const int64_t end = first + width;
     Vector mean = splat(0);
@@ -79,7 +81,7 @@ void softmax_gradient_rows(const float* shares, const float* gradient, float* re
       mean = hn::MulAdd(load(shares + k, end - k), load(gradient + k, end - k), mean);
     mean = hn::SumOfLanes(Floats(), mean);
     for (int64_t k = first; k < end; k += lanes) {
-      const Vector excess = hn::Sub(load(gradient + k, end - k), mean);
+      const Vector excess = (load(gradient + k, end - k) - mean) * splat(sharpness);
       store(hn::Mul(load(shares + k, end - k), excess), result + k, end - k);
     }
   }
@@ -100,21 +102,21 @@ float class_loss(const float* logits, const float* targets, int64_t classes, flo
   return HWY_DYNAMIC_DISPATCH(class_loss_row)(logits, targets, classes, weight, gradient);
 }
 
-void CpuNormalisation::softmax(const Tensor& input, const Tensor& result) {
+void CpuNormalisation::softmax(const Tensor& input, float sharpness, const Tensor& result) {
   const int64_t width = input.dim(-1);
   parallel_ranges(workers_.threads, pixel_count(input), [&](int, int64_t begin, int64_t end) {
-    HWY_DYNAMIC_DISPATCH(softmax_rows)(input.data() + begin * width, result.data() + begin * width,
-                                       end - begin, width);
+    HWY_DYNAMIC_DISPATCH(softmax_rows)(input.data() + begin * width, sharpness,
+                                       result.data() + begin * width, end - begin, width);
   });
 }
 
 void CpuNormalisation::softmax_gradient(const Tensor& output, const Tensor& output_gradient,
-                                        const Tensor& result) {
+                                        float sharpness, const Tensor& result) {
   const int64_t width = output.dim(-1);
   parallel_ranges(workers_.threads, pixel_count(output), [&](int, int64_t begin, int64_t end) {
     const int64_t first = begin * width;
     HWY_DYNAMIC_DISPATCH(softmax_gradient_rows)(output.data() + first,
-                                                output_gradient.data() + first,
+                                                output_gradient.data() + first, sharpness,
                                                 result.data() + first, end - begin, width);
   });
 }

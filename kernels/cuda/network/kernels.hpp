@@ -58,8 +58,8 @@ class GpuNormalisation final : public Family<NormalisationKernels> {
   void normalise_gradient(const Tensor& input, const Tensor& output_gradient,
                           const Normalisation& normalisation, const Tensor& gain_total,
                           const Tensor& offset_total, const Tensor& result) override;
-  void softmax(const Tensor& input, const Tensor& result) override;
-  void softmax_gradient(const Tensor& output, const Tensor& output_gradient,
+  void softmax(const Tensor& input, float sharpness, const Tensor& result) override;
+  void softmax_gradient(const Tensor& output, const Tensor& output_gradient, float sharpness,
                         const Tensor& result) override;
 };
 
@@ -99,7 +99,8 @@ class GpuTriangle final : public Family<TriangleKernels> {
  public:
   using Family::Family;
   int64_t workspace(const TensorSpec& input) override;
-  void symmetric_triangle(const Tensor& input, const Tensor& result, Workspace workspace) override;
+  void symmetric_triangle(const Tensor& input, float sharpness, const Tensor& result,
+                          Workspace workspace) override;
 };
 
 /// output = epilogue(input), on the first output.dim(-1) channels of `input`, which may be

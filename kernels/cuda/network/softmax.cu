@@ -48,42 +48,47 @@ template <typename Team>
 class RowSoftmax {
  public:
   template <typename T>
-  __device__ RowSoftmax(const T* logits, const Strided& entries) {
+  __device__ RowSoftmax(const T* logits, const Strided& entries, float sharpness = 1)
+      : sharpness_(sharpness) {
     for (const int64_t k : entries) largest_ = fmaxf(largest_, widen(logits[k]));
     largest_ = Team::largest(largest_);
     float sum = 0;
-    for (const int64_t k : entries) sum += expf(widen(logits[k]) - largest_);
+    for (const int64_t k : entries) sum += expf(sharpness * (widen(logits[k]) - largest_));
     log_sum_ = logf(Team::sum(sum));
   }
 
-  __device__ float log_probability(float logit) const { return (logit - largest_) - log_sum_; }
+  __device__ float log_probability(float logit) const {
+    return sharpness_ * (logit - largest_) - log_sum_;
+  }
   __device__ float probability(float logit) const { return expf(log_probability(logit)); }
 
  private:
+  float sharpness_;
   float largest_ = -INFINITY;
   float log_sum_ = 0;
 };
 
 template <typename Team, typename T>
-__global__ void softmax_kernel(int64_t rows, int64_t length, const T* input, T* output) {
+__global__ void softmax_kernel(int64_t rows, int64_t length, const T* input, float sharpness,
+                               T* output) {
   for (const int64_t row : Team::rows(rows)) {
     const Strided entries = Team::entries(row, length);
-    const RowSoftmax<Team> softmax(input, entries);
+    const RowSoftmax<Team> softmax(input, entries, sharpness);
     for (const int64_t k : entries) narrow(softmax.probability(widen(input[k])), output[k]);
   }
 }
 
-/// result = y * (gradient - sum of y * gradient).
+/// result = sharpness * y * (gradient - sum of y * gradient).
 template <typename Team, typename T>
 __global__ void softmax_gradient_kernel(int64_t rows, int64_t length, const T* output,
-                                        const T* gradient, T* result) {
+                                        const T* gradient, float sharpness, T* result) {
   for (const int64_t row : Team::rows(rows)) {
     const Strided entries = Team::entries(row, length);
     float mean = 0;
     for (const int64_t k : entries) mean += widen(output[k]) * widen(gradient[k]);
     mean = Team::sum(mean);
     for (const int64_t k : entries)
-      narrow(widen(output[k]) * (widen(gradient[k]) - mean), result[k]);
+      narrow(sharpness * widen(output[k]) * (widen(gradient[k]) - mean), result[k]);
   }
 }
 
@@ -115,18 +120,18 @@ __global__ void loss_kernel(int64_t rows, int64_t length, Loss loss, const float
 
 }  // namespace
 
-void GpuNormalisation::softmax(const Tensor& input, const Tensor& result) {
+void GpuNormalisation::softmax(const Tensor& input, float sharpness, const Tensor& result) {
   with_type(input.type(), [&]<typename T>() {
     launch_rows(gpu_, softmax_kernel<ByThread, T>, softmax_kernel<ByWarp, T>, input,
-                input.data<T>(), result.data<T>());
+                input.data<T>(), sharpness, result.data<T>());
   });
 }
 
 void GpuNormalisation::softmax_gradient(const Tensor& output, const Tensor& output_gradient,
-                                        const Tensor& result) {
+                                        float sharpness, const Tensor& result) {
   with_type(output.type(), [&]<typename T>() {
     launch_rows(gpu_, softmax_gradient_kernel<ByThread, T>, softmax_gradient_kernel<ByWarp, T>,
-                output, output.data<T>(), output_gradient.data<T>(), result.data<T>());
+                output, output.data<T>(), output_gradient.data<T>(), sharpness, result.data<T>());
   });
 }
 

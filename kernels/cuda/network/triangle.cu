@@ -30,7 +30,8 @@ TensorSpec planes_spec(const TensorSpec& pairs, int64_t channels) {
 
 /// The grid is (images * side, groups of channels, 2): the choices, and then the values.
 template <typename T>
-__global__ void to_planes_kernel(Planes planes, const T* input, T* shares, T* values) {
+__global__ void to_planes_kernel(Planes planes, const T* input, float sharpness, T* shares,
+                                 T* values) {
   constexpr int span = 4 * group;
   __shared__ float tile[group][span + 2];
   const int image = blockIdx.x / planes.side;
@@ -41,8 +42,10 @@ __global__ void to_planes_kernel(Planes planes, const T* input, T* shares, T* va
   const int channel = blockIdx.y * group + own;
   const int length = row < planes.length && channel < planes.channels ? planes.length : 0;
   const int64_t first_pixel = (int64_t{image} * planes.length + row) * planes.length;
+  const float factor = choices ? sharpness : 1;
   const auto read = [&](int column) {
-    return widen(input[((first_pixel + column) * 2 + blockIdx.z) * planes.channels + channel]);
+    return factor *
+           widen(input[((first_pixel + column) * 2 + blockIdx.z) * planes.channels + channel]);
   };
 
   float largest = -INFINITY;
@@ -114,7 +117,7 @@ int64_t GpuTriangle::workspace(const TensorSpec& input) {
   return 3 * Workspace::bytes_for(planes_spec(input, input.shape[3] / 2));
 }
 
-void GpuTriangle::symmetric_triangle(const Tensor& input, const Tensor& result,
+void GpuTriangle::symmetric_triangle(const Tensor& input, float sharpness, const Tensor& result,
                                      Workspace workspace) {
   const TensorSpec spec = planes_spec(input.spec(), result.dim(3));
   const Tensor shares = workspace.take(spec);
@@ -126,7 +129,8 @@ void GpuTriangle::symmetric_triangle(const Tensor& input, const Tensor& result,
   const int64_t tiles = divide_up(planes.length, group);
   with_type(input.type(), [&]<typename T>() {
     launch_grid(gpu_, dim3(input.dim(0) * planes.side, groups, 2), dim3(block_threads),
-                to_planes_kernel<T>, planes, input.data<T>(), shares.data<T>(), values.data<T>());
+                to_planes_kernel<T>, planes, input.data<T>(), sharpness, shares.data<T>(),
+                values.data<T>());
     GpuProduct(gpu_).multiply(Matrices::of(shares), Matrices::of(values), Matrices::of(products),
                               {});
     launch_grid(gpu_, dim3(tiles, tiles, input.dim(0) * groups), dim3(block_threads),

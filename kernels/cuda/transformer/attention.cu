@@ -99,7 +99,7 @@ void GpuTransformer::attend(const AttentionInputs& inputs, const AttentionOutput
          inputs.rotation.data(), heads, width / 2, queries.data(), keys.data());
   product.multiply(by_head(queries), by_head(keys).transposed(), Matrices::of(scores),
                    {.product = 1 / std::sqrt(static_cast<float>(width))});
-  GpuNormalisation(gpu_).softmax(scores, maps);
+  GpuNormalisation(gpu_).softmax(scores, 1, maps);
   product.multiply(Matrices::of(maps), by_head(inputs.values), by_head(outputs.attended), {});
 
   const Matrices counted{.tensor = inputs.counted, .rows = 1, .columns = tokens, .batch_stride = 0};
