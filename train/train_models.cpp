@@ -70,6 +70,13 @@ RrqnetSettings read_rrqnet(Config& config) {
   return model;
 }
 
+StartingModel read_evolutionary(Config& config) {
+  StartingModel predictor{.kind = ModelKind::rcmpm,
+                          .is_shipped = config.is("model.evolutionary", "shipped")};
+  config.read("model.evolutionary", predictor.name);
+  return predictor;
+}
+
 }  // namespace
 
 std::filesystem::path train_rrqnet(const Context& context, Config config, RunStart start,
@@ -77,15 +84,13 @@ std::filesystem::path train_rrqnet(const Context& context, Config config, RunSta
   const StartingModel first = read_starting_model(config, ModelKind::rrqnet);
   const RrqnetSettings model = read_rrqnet(config);
   const bool extended = model.design == RrqnetDesign::extended;
-  std::filesystem::path evolutionary;
-  if (extended) config.read("model.evolutionary", evolutionary);
-  if (extended && evolutionary.empty() && first.name.empty())
+  const StartingModel predictor = extended ? read_evolutionary(config) : StartingModel();
+  if (extended && predictor.name.empty() && first.name.empty())
     config.refuse("model.evolutionary", "is missing: name an extended RCMPM, or `shipped`");
-  const StartingModel predictor{evolutionary, ModelKind::rcmpm,
-                                config.is("model.evolutionary", "shipped")};
   CandidateSettings candidates;
   config.read("maps.per_chain", candidates.per_chain, 1, 64);
   config.read("maps.wrong_weight", candidates.wrong_weight, 0.01F, 100);
+  if (extended) config.read("data.shuffled_share", candidates.shuffled, 0, 1);
   const RunSettings settings =
       read_run_settings(config, {.start = first, .maps = rrqnet_maps, .extended = extended});
 
@@ -103,6 +108,7 @@ std::filesystem::path train_rcmpm(const Context& context, Config config, RunStar
   bool extended = false;
   config.choose("model.design", extended, {{"paper", false}, {"extended", true}});
   const RcmpmSettings model = read_rcmpm(config, extended);
+  const StartingModel first_pass = extended ? read_evolutionary(config) : StartingModel();
   PropertySettings properties;
   read_stack(config, "properties.model.", properties.model);
   read_training_settings(config, "properties.", properties.training, properties.sampling);
@@ -114,10 +120,12 @@ std::filesystem::path train_rcmpm(const Context& context, Config config, RunStar
        .extended = extended});
 
   const Run run(context, group, settings, config.values(), start);
-  Graph property_network = train_property_network(context, run, properties, group);
+  const auto train_properties = [&] {
+    return train_property_network(context, run, properties, group);
+  };
   const std::unique_ptr<Task> task =
-      extended ? make_extended_rcmpm_task(context, run, model, std::move(property_network))
-               : make_rcmpm_task(run, model, std::move(property_network));
+      extended ? make_extended_rcmpm_task(context, run, model, train_properties, first_pass.load())
+               : make_rcmpm_task(run, model, train_properties());
   context.observer().note("training RCMPM");
   train(context, *task, settings.training, settings.output, run.identity(), group);
   return settings.output / model_file;

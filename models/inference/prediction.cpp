@@ -21,8 +21,8 @@ Profiles completed(Profiles given, FeatureSource& source, const Predict& predict
 }  // namespace
 
 std::string predictor_of(const Model& model) {
-  if (model.kind == ModelKind::rcmpm) return main_graph;
-  return model.parts.contains(evolutionary_part) ? evolutionary_part : "";
+  if (model.parts.contains(evolutionary_part)) return evolutionary_part;
+  return model.kind == ModelKind::rcmpm ? main_graph : "";
 }
 
 Tensor language_projection(const Model& model, const LanguageModel& language) {
@@ -55,6 +55,7 @@ Tensor default_rough_scores(const Graph& predictor, FeatureSource& source) {
 
 ContactMap default_rough_map(const Graph& predictor, const QueryView& view,
                              const ChainLayout& chains) {
+  if (predictor.has_input("prior")) return map_from_matrix(view.prior->contacts(), chains);
   const Tensor scores = default_rough_scores(predictor, view.source);
   if (!scores) return {.length = std::ssize(view.residues), .chains = chains};
   return map_from_matrix(select_from_matrix(scores, view.residues), chains);
@@ -62,7 +63,7 @@ ContactMap default_rough_map(const Graph& predictor, const QueryView& view,
 
 NamedTensors predictor_inputs(const Graph& predictor, const QueryView& view,
                               const ContactMap& rough) {
-  NamedTensors inputs = map_inputs(predictor, {rough});
+  NamedTensors inputs = map_inputs(predictor, {.map = rough, .prior = view.prior});
   inputs.merge(query_inputs(predictor, view));
   return inputs;
 }

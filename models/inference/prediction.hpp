@@ -9,7 +9,7 @@
 
 namespace contactnet {
 
-/// The name of the model's graph that is an RCMPM; empty if it has none.
+/// The name of the model's graph that predicts from the evidence alone; empty if it has none.
 std::string predictor_of(const Model& model);
 
 /// The model's projection of attention maps, if it was trained with this language model.
@@ -25,7 +25,7 @@ Profiles complete_profiles(const Engine& engine, FeatureSource& source, Profiles
 /// couplings that this predictor reads. Absent if there is neither.
 Tensor default_rough_scores(const Graph& predictor, FeatureSource& source);
 
-/// Those for the residues shown, which divide into `chains`.
+/// Those for the residues shown, which divide into `chains`. A second pass takes the view's prior.
 ContactMap default_rough_map(const Graph& predictor, const QueryView& view,
                              const ChainLayout& chains);
 

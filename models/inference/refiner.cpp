@@ -42,60 +42,55 @@ ContactMap map_from_image(const Tensor& image, const Alignment& alignment) {
   return map;
 }
 
-struct Request {
-  const RefinementHints& hints;
-  bool distances = false;
-  /// Whether the evidence is to keep the prediction as its prior.
-  bool prior = false;
-};
-
-Stage stage_for(const Model& model, const Request& request) {
-  if (!request.distances && !request.prior) return {main_graph, {"contacts"}};
+/// The last is the one that gives the result.
+std::vector<Stage> stages_of(const Model& model, Prediction prediction) {
+  std::vector<Stage> stages;
+  if (model.network.has_input("prior")) stages.push_back(prior_stage(model));
+  stages.push_back({main_graph, {"contacts"}});
+  if (prediction == Prediction::contacts) return stages;
   if (!model.network.outputs().contains("distances"))
     throw InputError("this model predicts no distances; the shipped one does");
-  return prior_stage(model);
+  stages.back().outputs.emplace_back("distances");
+  return stages;
 }
 
-RefineResult run(const Engine& engine, const Stage& stage, Evidence& evidence,
-                 const Request& request) {
-  const RefinementHints& hints = request.hints;
+RefineResult run(const Engine& engine, const std::vector<Stage>& stages, Evidence& evidence,
+                 const RefinementHints& hints) {
   const Alignment& alignment = evidence.alignment();
   const int64_t length = alignment.length();
   const Model& model = engine.model();
-  Job job(engine, {stage}, evidence);
-  const QueryView view{
+  Job job(engine, stages, evidence);
+  QueryView view{
       .source = job.features(),
       .profiles = complete_profiles(engine, job.features(),
                                     {hints.pssm, hints.secondary_structure, hints.accessibility})};
-  RefineResult result{.rough = hints.rough
-                                   ? *hints.rough
-                                   : default_rough_map(model.network, view, alignment.chains),
+  RefineResult result{.rough = hints.rough ? *hints.rough
+                                           : default_rough_map(model.graph(predictor_of(model)),
+                                                               view, alignment.chains),
                       .secondary_structure = view.profiles.secondary_structure};
-  NamedTensors inputs = predictor_inputs(model.network, view, result.rough);
+  // The evidence keeps only a prior that rests on it alone.
+  std::shared_ptr<const Prior> hinted_prior;
+  if (stages.size() > 1) {
+    job.begin_networks();
+    const bool hinted = hints.pssm || hints.secondary_structure || hints.accessibility;
+    std::shared_ptr<const Prior>& prior = hinted ? hinted_prior : job.prior();
+    if (!prior) prior = std::make_shared<Prior>(predict_prior(engine, view, alignment.chains));
+    view.prior = prior.get();
+  }
+  NamedTensors inputs =
+      view.prior != nullptr && !hints.rough
+          ? predictor_inputs(model.network, view,
+                             default_rough_map(model.network, view, alignment.chains))
+          : predictor_inputs(model.network, view, result.rough);
   if (!hints.rough) result.rough = map_from_image(rank_scaled(result.rough), alignment);
 
-  job.begin_networks();
-  const NamedTensors outputs = engine.run(stage, std::move(inputs));
+  if (view.prior == nullptr) job.begin_networks();
+  const NamedTensors outputs = engine.run(stages.back(), std::move(inputs));
   require_shape(outputs.at("contacts"), {1, length, length, 1});
   result.refined = map_from_image(outputs.at("contacts"), alignment);
-  if (request.distances)
+  if (outputs.contains("distances"))
     result.distances = outputs.at("distances").reshaped({length, length, distance_bins});
-  if (request.prior) {
-    // A prior overwrites its distances.
-    const Tensor& own = outputs.at("distances");
-    job.prior() = std::make_shared<Prior>(
-        outputs.at("contacts"), request.distances ? Tensor::from(own.shape(), own.values()) : own);
-  }
   result.run = job.finish();
-  return result;
-}
-
-RefineResult run(const Engines& engines, Evidence& evidence, const Request& request) {
-  check_hints(request.hints, query_of(evidence.alignment()));
-  const Stage stage = stage_for(engines.model(), request);
-  RefineResult result;
-  engines.run(engines.core_seconds({stage}, evidence, 1),
-              [&](const Engine& engine) { result = run(engine, stage, evidence, request); });
   return result;
 }
 
@@ -109,19 +104,22 @@ Refiner::Refiner(const Model& model, const ContextOptions& options)
 
 RefineResult Refiner::refine(Evidence& evidence, const RefinementHints& hints,
                              Prediction prediction) const {
-  const bool hinted = hints.rough || hints.pssm || hints.secondary_structure || hints.accessibility;
-  return run(*engines_, evidence,
-             {hints, prediction == Prediction::distances_too, !hinted && predicts_distances()});
+  check_hints(hints, query_of(evidence.alignment()));
+  const std::vector<Stage> stages = stages_of(engines_->model(), prediction);
+  RefineResult result;
+  engines_->run(engines_->core_seconds(stages, evidence, 1),
+                [&](const Engine& engine) { result = run(engine, stages, evidence, hints); });
+  return result;
 }
 
 RefineResult Refiner::refine(const Alignment& alignment, const RefinementHints& hints) const {
   Evidence evidence(alignment);
-  return run(*engines_, evidence, {hints});
+  return refine(evidence, hints);
 }
 
 RefineResult Refiner::refine(const Target& target, Prediction prediction) const {
   Evidence evidence(target.alignment, target.language_model);
-  return run(*engines_, evidence, {hints_of(target), prediction == Prediction::distances_too});
+  return refine(evidence, hints_of(target), prediction);
 }
 
 RefineResult Refiner::refine(const std::filesystem::path& msa,

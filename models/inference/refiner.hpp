@@ -46,8 +46,8 @@ class Refiner {
   explicit Refiner(const Model& model, const ContextOptions& options = {});
 
   /// Without a rough map, the language model's serves, or else the alignment's couplings. Absent
-  /// profiles are predicted. With no hints, the evidence keeps the prediction, which the shipped
-  /// Scorer starts from.
+  /// profiles are predicted. If all are, the evidence keeps the shipped model's first pass, which
+  /// the shipped Scorer starts from too.
   RefineResult refine(Evidence& evidence, const RefinementHints& hints = {},
                       Prediction prediction = Prediction::contacts) const;
   RefineResult refine(const Alignment& alignment, const RefinementHints& hints = {}) const;

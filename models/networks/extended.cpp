@@ -14,13 +14,19 @@ NodeId add_to_sum(Graph& graph, const std::string& input, NodeId sum) {
   return graph.add(input + ".entry", entry, {add_known_input(graph, input), sum});
 }
 
+/// Chosen on the validation chains.
+StackSettings for_any_length(StackSettings stack) {
+  stack.plain_length = 128;
+  return stack;
+}
+
 StackSettings plain_sequence_stack(int64_t width) {
   return {.blocks = 2, .width = width, .kernel = 5, .dilations = {1, 2}, .norm = std::nullopt};
 }
 
 }  // namespace
 
-Graph build_extended_rcmpm(const RcmpmSettings& settings, int64_t language_width) {
+Graph build_extended_rcmpm(const RcmpmSettings& settings, int64_t language_width, RcmpmPass pass) {
   constexpr int64_t language_channels = 64;
   Graph graph;
   const NodeId edges = add_known_input(graph, "edges");
@@ -41,12 +47,20 @@ Graph build_extended_rcmpm(const RcmpmSettings& settings, int64_t language_width
       graph, "expansion", graph.add("all_residues", Concatenate(), {residues, evidence}), width);
   x = add_to_sum(graph, "covariation", x);
   if (language_width > 0) x = add_to_sum(graph, "language_pairs", x);
+  if (pass == RcmpmPass::second) {
+    const NodeId earlier =
+        graph.add("first_pass", Concatenate(),
+                  {add_known_input(graph, "prior"), add_known_input(graph, "agreement")});
+    // It starts small, since the other weights start as the first pass's.
+    x = graph.add("first_pass.entry", Convolution({.outputs = width, .initial_gain = 0.02F}),
+                  {earlier, x});
+  }
   const NodeId pairs =
       graph.add("pair_features", Concatenate(),
                 {add_known_input(graph, "separation"),
                  add_known_input(graph, "covariation_summary"), add_known_input(graph, "map")});
   x = graph.add("pairs.entry", Convolution({.outputs = width}), {pairs, x});
-  x = add_residual_stack(graph, "pairs", x, settings.pairs, Domain::pairs,
+  x = add_residual_stack(graph, "pairs", x, for_any_length(settings.pairs), Domain::pairs,
                          {edges, add_known_input(graph, "everywhere"), evidence});
   x = graph.add("pairs.symmetric", Symmetrise(), {x});
   add_distance_head(graph, x, distance_bins);
@@ -75,7 +89,8 @@ Graph build_extended_rrqnet(const RrqnetSettings& settings) {
       .outputs = settings.width, .height = 3, .width = 3, .activation = Activation::relu};
   x = graph.add("in_gate_2", Convolution(gate), {x});
   x = add_residual_stack(
-      graph, "reconciliation", x, settings.stack(settings.reconciliation_blocks), Domain::pairs,
+      graph, "reconciliation", x, for_any_length(settings.stack(settings.reconciliation_blocks)),
+      Domain::pairs,
       {add_known_input(graph, "edges"), add_known_input(graph, "everywhere"), residues});
   x = graph.add("out_gate", Convolution({.outputs = 1, .initial_gain = 0.1F}), {x});
   x = graph.add("out_gate.symmetric", Symmetrise(), {x});

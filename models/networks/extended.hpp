@@ -8,10 +8,13 @@
 
 namespace [[gnu::visibility("default")]] contactnet {
 
+enum class RcmpmPass { first, second };
+
 /// A graph without weights. To the outputs of build_rcmpm it adds "distances",
 /// [N, L, L, distance_bins], and their "distance_logits". `language_width` is that of a language
-/// model's embeddings; with 0 the graph reads none.
-Graph build_extended_rcmpm(const RcmpmSettings& settings, int64_t language_width);
+/// model's embeddings; with 0 the graph reads none. A second pass also reads the Prior of a first.
+Graph build_extended_rcmpm(const RcmpmSettings& settings, int64_t language_width,
+                           RcmpmPass pass = RcmpmPass::first);
 
 /// rrQNet's reconciliation module, without weights. Its evolutionary module is an extended RCMPM,
 /// trained before, which gives the Prior. The outputs "confidence" and "contacts" are one tensor:

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <contactnet/contactnet.hpp>
+#include <contactnet/models/inference/verdict.hpp>
 #include "tests/support/alignments.hpp"
 #include "tests/support/language.hpp"
 #include "tests/support/models.hpp"
@@ -36,7 +37,7 @@ struct Passes {
 
 TEST_CASE_METHOD(Passes, "a scorer starts from the refiner's pass only if it would give the same",
                  "[evidence]") {
-  Model model = test::tiny_extended_rcmpm();
+  Model model = test::tiny_two_pass_rcmpm();
   const ContactMap map = Refiner(model, options).refine(alignment).refined;
   Evidence fresh(alignment);
   const double alone = score(fresh, map);
@@ -57,6 +58,10 @@ TEST_CASE_METHOD(Passes, "a scorer starts from the refiner's pass only if it wou
   }
   SECTION("a rough map") {
     Refiner(model, options).refine(evidence, {.rough = map});
+    saved = 1;
+  }
+  SECTION("a profile") {
+    Refiner(model, options).refine(evidence, {.accessibility = Tensor::filled({23, 3}, 0.3F)});
   }
   SECTION("other weights") {
     const Node& entry = model.parts[property_part].nodes().at(1);
@@ -70,11 +75,22 @@ TEST_CASE_METHOD(Passes, "a scorer starts from the refiner's pass only if it wou
 TEST_CASE_METHOD(Passes, "scoring after refining needs the language model no more", "[evidence]") {
   const test::TinyEsm language;
   Evidence evidence(alignment, language.folder.string());
-  const ContactMap map = Refiner(test::tiny_extended_rcmpm(), options).refine(evidence).refined;
+  const ContactMap map = Refiner(test::tiny_two_pass_rcmpm(), options).refine(evidence).refined;
   Evidence fresh(alignment, language.folder.string());
   const double alone = score(fresh, map);
   std::filesystem::remove_all(language.folder);
   CHECK(score(evidence, map) == alone);
+}
+
+TEST_CASE("two different folds cannot both hold nearly all of the contacts", "[evidence]") {
+  const auto twenty_pairs = [](int first, double recall) {
+    MapScore map{.pairs = 20, .expected_precision = 0.9, .expected_recall = recall};
+    for (int i = first; i < first + 20; ++i) map.contacts.push_back({i, i + 9, 0.9F});
+    return map;
+  };
+  CHECK(contradict_each_other(twenty_pairs(0, 0.9), twenty_pairs(15, 0.9)));
+  CHECK_FALSE(contradict_each_other(twenty_pairs(0, 0.9), twenty_pairs(2, 0.9)));
+  CHECK_FALSE(contradict_each_other(twenty_pairs(0, 0.4), twenty_pairs(20, 0.4)));
 }
 
 }  // namespace contactnet

@@ -37,7 +37,7 @@ TEST_CASE("the extended networks give the CPU's figures on any device", "[device
   const Alignment alignment = family();
   Evidence evidence(alignment);
   const RefineResult result =
-      Refiner(test::tiny_extended_rcmpm(), options).refine(evidence, {}, Prediction::distances_too);
+      Refiner(test::tiny_two_pass_rcmpm(), options).refine(evidence, {}, Prediction::distances_too);
   REQUIRE(result.distances.shape() == Shape{23, 23, 37});
   const auto bins = result.distances.values().subspan(size_t{37} * 9, 37);
   CHECK(std::reduce(bins.begin(), bins.end()) == Approx(1));
@@ -62,7 +62,7 @@ TEST_CASE("refining and then scoring one evidence computes its features once") {
   };
   const Alignment alignment = family();
   Evidence evidence(alignment);
-  const std::vector maps{Refiner(test::tiny_extended_rcmpm(), options).refine(evidence).refined};
+  const std::vector maps{Refiner(test::tiny_two_pass_rcmpm(), options).refine(evidence).refined};
   Scorer(test::tiny_extended_rrqnet(), options).score(evidence, maps);
   CHECK(inversions == 1);
 }

@@ -8,6 +8,14 @@
 #include <contactnet/models/networks/properties.hpp>
 
 namespace contactnet::test {
+namespace {
+
+RcmpmSettings tiny_extended_settings() {
+  return {.sequence = {.blocks = 1, .width = 8},
+          .pairs = {.blocks = 2, .width = 8, .norm = std::nullopt, .summary_every = 1}};
+}
+
+}  // namespace
 
 Model transparent_rrqnet(float gain) {
   const auto single = [](float value) { return Tensor::filled({1}, value); };
@@ -44,9 +52,7 @@ Model tiny_rcmpm() {
 }
 
 Model tiny_extended_rcmpm() {
-  const RcmpmSettings settings{
-      .sequence = {.blocks = 1, .width = 8},
-      .pairs = {.blocks = 2, .width = 8, .norm = std::nullopt, .summary_every = 1}};
+  const RcmpmSettings settings = tiny_extended_settings();
   Model model{ModelKind::rcmpm,
               build_extended_rcmpm(settings, 0),
               {{property_part, build_property_network(settings.sequence, "columns")}}};
@@ -55,10 +61,17 @@ Model tiny_extended_rcmpm() {
   return model;
 }
 
-Model tiny_extended_rrqnet() {
+Model tiny_two_pass_rcmpm() {
   Model model = tiny_extended_rcmpm();
-  model.kind = ModelKind::rrqnet;
   model.parts[evolutionary_part] = model.network;
+  model.network = build_extended_rcmpm(tiny_extended_settings(), 0, RcmpmPass::second);
+  model.network.initialise(4);
+  return model;
+}
+
+Model tiny_extended_rrqnet() {
+  Model model = tiny_two_pass_rcmpm();
+  model.kind = ModelKind::rrqnet;
   model.network = build_extended_rrqnet(
       {.width = 8, .reconciliation_blocks = 2, .kernel = 3, .summary_every = 1});
   model.network.initialise(3);

@@ -13,6 +13,7 @@ Model tiny_rcmpm();
 
 /// With random weights, and no language model.
 Model tiny_extended_rcmpm();
+Model tiny_two_pass_rcmpm();
 Model tiny_extended_rrqnet();
 
 }  // namespace contactnet::test

@@ -4,11 +4,13 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <contactnet/contactnet.hpp>
+#include <contactnet/train/data/cached_features.hpp>
 #include <contactnet/train/data/sampler.hpp>
 #include <contactnet/train/train_models.hpp>
 #include "tests/support/corpus.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/language.hpp"
+#include "tests/support/tensors.hpp"
 
 namespace contactnet {
 namespace {
@@ -39,6 +41,12 @@ struct Runs {
     return train(ModelKind::rcmpm, test::write_training_run(folder, tiny_rcmpm), "refiner",
                  overrides);
   }
+  fs::path second_pass(const fs::path& first, std::vector<std::string> overrides = {}) const {
+    overrides.insert(overrides.end(), {"training.epochs=3", "start_from=" + first.string(),
+                                       "model.evolutionary=" + first.string()});
+    return train(ModelKind::rcmpm, test::write_training_run(folder, tiny_rcmpm), "second",
+                 overrides);
+  }
   fs::path scorer(const fs::path& predictor, std::vector<std::string> overrides = {}) const {
     overrides.insert(overrides.end(),
                      {"training.epochs=12", "maps.structure=0.2", "maps.informed=0.1",
@@ -54,7 +62,7 @@ TEST_CASE_METHOD(Runs,
                  "the extended designs learn to predict and to judge, with a language model") {
   const test::TinyEsm language;
   const std::string setting = "language.model=" + language.folder.string();
-  const fs::path predictor = refiner({setting});
+  const fs::path predictor = second_pass(refiner({setting}), {setting});
   const Scorer judge(load_model(scorer(predictor, {setting})), {"cpu", 1});
   const Refiner predict(load_model(predictor), {"cpu", 1});
 
@@ -76,8 +84,11 @@ TEST_CASE_METHOD(Runs,
 
 TEST_CASE_METHOD(Runs,
                  "data and a starting model are a whole config, and a worse model is not kept") {
-  const fs::path predictor = refiner();
+  const fs::path first_pass = refiner();
+  const fs::path predictor = second_pass(first_pass);
   const fs::path judge = scorer(predictor);
+  CHECK(fingerprint_of({.parts = load_model(predictor).parts}) ==
+        fingerprint_of({.parts = load_model(judge).parts}));
   folder.write("unlabelled.tsv",
                "id\tmsa\tnative\na\ttrain0.aln\ttrain0.rr\nb\ttrain1.aln\ttrain1.rr\n");
   for (const auto& [kind, start] :
@@ -101,6 +112,27 @@ TEST_CASE_METHOD(Runs,
     fs::remove(ruined);
     CHECK(fingerprint_of(load_model(train(kind, config, "ruined_" + to_string(kind), ruin))) ==
           fingerprint_of(first));
+  }
+}
+
+TEST_CASE_METHOD(Runs, "a shuffled sequence has the features of its residues in their new order") {
+  const std::string letters = "MKVLEWFHIPQR";
+  const Residues order = {3, 0, 11, 7, 1, 9, 2, 10, 5, 4, 8, 6};
+  std::string shuffled;
+  for (const int64_t i : order) shuffled += letters[i];
+  folder.write("one.rr", "1 12 1\n");
+  const std::vector<Chain> chains =
+      load_chains({folder.write("two.tsv", fmt::format("id\tsequence\tnative\na\t{}\tone.rr\n"
+                                                       "b\t{}\tone.rr\n",
+                                                       letters, shuffled))},
+                  {});
+  const FeatureCache cache(folder.path() / "cache");
+  CachedFeatures moved(cache, chains[0]);
+  moved.shuffle(order);
+  CachedFeatures expected(cache, chains[1]);
+  for (const char* name : {"pssm", "columns"}) {
+    CHECK(test::worst_error(context, moved.feature(FeatureSet::columns, name),
+                            expected.feature(FeatureSet::columns, name)) < 1e-5);
   }
 }
 

@@ -121,6 +121,16 @@ void CachedFeatures::use_language(const CachedFeature& feature, const Chain& cha
   language_chain_ = &chain;
 }
 
+void CachedFeatures::shuffle(const Residues& order) {
+  const NamedTensors columns = features(FeatureSet::columns);
+  for (const char* name : {"pssm", "columns"}) {
+    const Tensor& own = columns.at(name);
+    read_[FeatureSet::columns][name] =
+        select_residues(own.reshaped({1, 1, length(), own.shape().back()}), order)
+            .reshaped(own.shape());
+  }
+}
+
 const NamedTensors& CachedFeatures::features(FeatureSet set) {
   const auto [found, is_new] = read_.try_emplace(set);
   NamedTensors& tensors = found->second;

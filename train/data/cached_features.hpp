@@ -23,6 +23,8 @@ class CachedFeatures final : public FeatureSource {
   void use_language(const CachedFeature& feature, const Chain& chain);
   /// Shows the chain as if it were cut in two.
   void divide(const ChainLayout& chains) { chains_ = chains; }
+  /// Shows a lone sequence as if its residues were in this order.
+  void shuffle(const Residues& order);
 
   int64_t length() const override { return chain_.length; }
   const ChainLayout& chains() const override { return chains_; }

@@ -52,6 +52,8 @@ Sampler::Sampler(const std::vector<Chain>& chains, const SamplingSettings& setti
                           ? std::pow(depth, 0.25) / std::sqrt(cluster_sizes[chain.files.cluster])
                           : 1);
     shares_.back() *= weight_of(chain, settings);
+    if (chain.has_alignment() && chain.length > settings.crop)
+      shares_.back() *= settings.long_weight;
   }
 }
 

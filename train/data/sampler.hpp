@@ -26,10 +26,12 @@ struct SamplingSettings {
   /// The steps of an epoch; with 0, enough to draw each chain once.
   int64_t steps = 0;
   /// How much more often than others these are drawn: chains with an alignment; those with neither
-  /// that nor a language model's features; and complexes and chains with predicted structures.
+  /// that nor a language model's features; complexes and chains with predicted structures; and,
+  /// on top of those, alignments longer than a crop.
   float alignment_weight = 1;
   float bare_weight = 1;
   float rare_weight = 1;
+  float long_weight = 1;
   /// Leave out the chains whose secondary structure and accessibility are both unknown.
   bool labelled_only = false;
 };

@@ -26,6 +26,11 @@ Scene::Scene(const Scenery& scenery, const std::vector<Chain>& chains, Crop crop
     const int64_t cut = crop_.residues[crop_.chains.start(1)];
     source_.divide(ChainLayout({cut, chain().length - cut}));
   }
+  if (lighting.shuffled) {
+    Residues order = whole_chain(chain().length);
+    std::ranges::shuffle(order, Random{crop_.chain, crop_.residues.front()}.engine());
+    source_.shuffle(order);
+  }
   view_.profiles = complete_profiles(scenery.host, scenery.properties, source_);
 }
 

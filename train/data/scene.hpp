@@ -29,6 +29,8 @@ struct Lighting {
   bool whole_alignment = false;
   /// Two joined stretches pass for two chains.
   bool as_complex = false;
+  /// A lone sequence is shuffled, and so stands for one that does not fold.
+  bool shuffled = false;
 };
 
 /// A crop of a chain with some of its evidence. From here on the crop stands for the whole query.

@@ -87,19 +87,24 @@ Flaw any_flaw(Random& random) {
                             refolded, refolded, refolded, threaded, threaded});
 }
 
-Tensor teacher_logits(Scene& scene, const ContactMap& rough) {
-  const std::string name = predictor_of(scene.teacher()->model());
-  const Tensor contacts =
-      scene.teacher()
-          ->run({name, {"contacts"}},
-                predictor_inputs(scene.teacher()->model().graph(name), scene.view(), rough))
-          .at("contacts");
-  return as_logits(contacts.reshaped({rough.length, rough.length}));
+/// The teacher's last RCMPM.
+Stage refining_stage(const Model& teacher) {
+  return {teacher.kind == ModelKind::rcmpm ? main_graph : evolutionary_part, {"contacts"}};
+}
+
+Tensor refine_with_teacher(Scene& scene, const ContactMap& rough) {
+  const Stage stage = refining_stage(scene.teacher()->model());
+  const Graph& graph = scene.teacher()->model().graph(stage.graph);
+  if (graph.has_input("prior")) scene.prior();
+  return scene.teacher()
+      ->run(stage, predictor_inputs(graph, scene.view(), rough))
+      .at("contacts")
+      .reshaped({rough.length, rough.length});
 }
 
 /// The map of a predictor that knows what the scene does.
 ContactMap refined_map(Scene& scene, Random& random) {
-  const Tensor& contacts = scene.prior().contacts();
+  const Tensor contacts = teacher_contacts(scene);
   if (random.chance(0.5F)) return map_from_matrix(contacts, scene.layout());
   const Tensor logits = as_logits(copy_of(contacts));
   add_smooth_noise(logits, random.integer(6, 24), random.uniform(0, 1.2F), random);
@@ -110,11 +115,11 @@ ContactMap refined_map(Scene& scene, Random& random) {
 /// The map of one that knows more, or else other things.
 ContactMap informed_map(Scene& scene, Random& random) {
   Scene other = scene.relit(random.chance(0.8F) ? all_evidence : Lighting{});
-  const Tensor logits =
-      random.chance(0.5F)
-          ? as_logits(copy_of(other.prior().contacts()))
-          : teacher_logits(other, random.chance(0.7F) ? coupling_map(other, random)
-                                                      : simulated_map(other, random));
+  const Tensor logits = random.chance(0.5F)
+                            ? as_logits(copy_of(other.prior().contacts()))
+                            : as_logits(refine_with_teacher(
+                                  other, random.chance(0.7F) ? coupling_map(other, random)
+                                                             : simulated_map(other, random)));
   if (random.chance(0.4F)) add_true_patches(logits, scene.truth(), random.uniform(0, 2), random);
   add_smooth_noise(logits, random.integer(8, 32), random.uniform(0, 0.6F), random);
   add_smooth_noise(logits, random.integer(1, 4), random.uniform(0, 0.3F), random);
@@ -142,7 +147,14 @@ ContactMap handled(ContactMap map, Random& random) {
 
 }  // namespace
 
-ContactMap make_map(Scene& scene, const MapShares& shares, Random& random) {
+Tensor teacher_contacts(Scene& scene) {
+  const Model& teacher = scene.teacher()->model();
+  const Tensor& first = scene.prior().contacts();
+  if (refining_stage(teacher).graph == predictor_of(teacher)) return first;
+  return refine_with_teacher(scene, map_from_matrix(first, scene.layout()));
+}
+
+ContactMap make_map(Scene& scene, const MapShares& shares, Random& random, const Graph& predictor) {
   // Real programs' maps are few, so the chains that have some show them more often.
   const float given = shares.given * (scene.chain().maps.empty() ? 1 : 12);
   float draw =
@@ -153,7 +165,7 @@ ContactMap make_map(Scene& scene, const MapShares& shares, Random& random) {
   if (drawn(shares.decoy)) return structure_map(scene, Flaw::foreign, random);
   if (drawn(shares.couplings)) return handled(coupling_map(scene, random), random);
   if (drawn(given)) return handled(given_map(scene, random), random);
-  if (drawn(shares.plmdca)) return default_rough_map({}, scene.view(), scene.layout());
+  if (drawn(shares.plmdca)) return default_rough_map(predictor, scene.view(), scene.layout());
   if (scene.teacher() != nullptr && drawn(shares.refined))
     return handled(refined_map(scene, random), random);
   if (scene.teacher() != nullptr && drawn(shares.informed))

@@ -6,7 +6,11 @@
 namespace contactnet {
 
 /// A map of the scene for an extended network, with values such as its kind of program gives.
-/// `shares.plmdca` draws the map that serves when none is given. It may have no pairs.
-ContactMap make_map(Scene& scene, const MapShares& shares, Random& random);
+/// `shares.plmdca` draws the map that serves `predictor` when none is given. It may have no pairs.
+ContactMap make_map(Scene& scene, const MapShares& shares, Random& random,
+                    const Graph& predictor = {});
+
+/// The teacher's chances of contact from the scene's evidence alone, [L, L].
+Tensor teacher_contacts(Scene& scene);
 
 }  // namespace contactnet

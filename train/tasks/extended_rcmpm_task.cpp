@@ -21,22 +21,24 @@ class ExtendedRcmpmTask final : public SceneTask {
     std::vector<double> losses, from_alignment, from_both, from_sequence, gains;
     for (int64_t index = 0; index < std::ssize(run().valid()); ++index) {
       const Chain& chain = run().valid()[index];
-      const auto refine = [&](bool language, const ContactMap* given) {
+      for (const bool language : {false, true}) {
+        if (language ? !chain.with_language : chain.with_language && !chain.has_alignment())
+          continue;
         Scene scene = validation_scene(index, {.language = language});
-        const ContactMap rough =
-            given != nullptr ? *given : default_rough_map(graph, scene.view(), scene.layout());
-        const ContactMap refined = map_of_output(
-            plan.run(predictor_inputs(graph, scene.view(), rough)).at("contacts"), chain.native);
-        losses.push_back(map_loss(refined, chain.native));
-        return long_range_precision(refined, chain.native);
-      };
-      if (chain.has_alignment() || !chain.with_language)
-        from_alignment.push_back(refine(false, nullptr));
-      if (chain.with_language)
-        (chain.has_alignment() ? from_both : from_sequence).push_back(refine(true, nullptr));
-      if (chain.maps.empty()) continue;
-      gains.push_back(refine(!chain.has_alignment(), &chain.maps.back()) -
-                      long_range_precision(chain.maps.back(), chain.native));
+        if (graph.has_input("prior")) scene.prior();
+        const auto refine = [&](const ContactMap& rough) {
+          const ContactMap refined = map_of_output(
+              plan.run(predictor_inputs(graph, scene.view(), rough)).at("contacts"), chain.native);
+          losses.push_back(map_loss(refined, chain.native));
+          return long_range_precision(refined, chain.native);
+        };
+        std::vector<double>& with_language = chain.has_alignment() ? from_both : from_sequence;
+        (language ? with_language : from_alignment)
+            .push_back(refine(default_rough_map(graph, scene.view(), scene.layout())));
+        if (chain.maps.empty() || (language && chain.has_alignment())) continue;
+        gains.push_back(refine(chain.maps.back()) -
+                        long_range_precision(chain.maps.back(), chain.native));
+      }
     }
     Metrics metrics = {{"loss", mean(losses)}};
     for (const auto& [name, values] : {std::pair{"long_l", &from_alignment},
@@ -51,8 +53,9 @@ class ExtendedRcmpmTask final : public SceneTask {
  private:
   Batch example(const Crop& crop, Random& random) const override {
     constexpr float distance_weight = 0.15F;
-    Scene scene = training_scene(crop, random);
-    const ContactMap rough = make_map(scene, run().settings().maps, random);
+    Scene scene = training_scene(crop, training_lighting(crop, random));
+    if (graph().has_input("prior")) scene.prior();
+    const ContactMap rough = make_map(scene, run().settings().maps, random, graph());
     return {
         predictor_inputs(graph(), scene.view(), rough),
         {contact_objective(scene.truth()), distogram_objective(scene.truth(), distance_weight)}};
@@ -62,17 +65,24 @@ class ExtendedRcmpmTask final : public SceneTask {
 }  // namespace
 
 std::unique_ptr<Task> make_extended_rcmpm_task(const Context& context, const Run& run,
-                                               const RcmpmSettings& settings, Graph properties) {
-  Model model = run.start().value_or(Model{ModelKind::rcmpm});
-  model.parts[property_part] = std::move(properties);
+                                               const RcmpmSettings& settings,
+                                               const std::function<Graph()>& train_properties,
+                                               const std::optional<Model>& first_pass) {
+  Model model = first_pass.value_or(run.start().value_or(Model{ModelKind::rcmpm}));
+  if (first_pass) model.parts[evolutionary_part] = evolutionary_module(*first_pass);
+  const bool is_second = model.parts.contains(evolutionary_part);
+  // A first pass was trained with its own property network.
+  if (!is_second) model.parts[property_part] = train_properties();
   std::optional<CachedFeature> language = prepare_language(context, run, model);
+  const MapShares& shares = run.settings().maps;
+  std::optional<Model> teacher;
+  if (is_second) teacher = model;
+  if (!is_second && shares.refined + shares.informed > 0) teacher = run.start();
   const auto width = model.notes.find(language_width_note);
   model.network = run.with_starting_weights(
-      build_extended_rcmpm(settings, width == model.notes.end() ? 0 : std::stoll(width->second)));
-  const MapShares& shares = run.settings().maps;
-  const bool teaches = shares.refined + shares.informed > 0;
-  return std::make_unique<ExtendedRcmpmTask>(run, std::move(model), std::move(language),
-                                             teaches ? run.start() : std::nullopt);
+      build_extended_rcmpm(settings, width == model.notes.end() ? 0 : std::stoll(width->second),
+                           is_second ? RcmpmPass::second : RcmpmPass::first));
+  return std::make_unique<ExtendedRcmpmTask>(run, std::move(model), std::move(language), teacher);
 }
 
 }  // namespace contactnet

@@ -16,11 +16,11 @@ namespace {
 class ExtendedRrqnetTask final : public SceneTask {
  public:
   ExtendedRrqnetTask(const Run& run, const Model& model, std::optional<CachedFeature> language,
-                     const CandidateSettings& candidates)
-      : SceneTask(run, model, std::move(language), model), candidates_(candidates) {}
+                     const Model& teacher, const CandidateSettings& candidates)
+      : SceneTask(run, model, std::move(language), teacher), candidates_(candidates) {}
 
   /// Besides ScoreTally's figures: by how much the manifest's maps, the true structure and the
-  /// evolutionary module's own map are overrated.
+  /// teacher's own map are overrated.
   Metrics validate(const Context& context, const Graph& graph) const override {
     const Plan plan(context, graph, {"confidence"});
     ScoreTally tally;
@@ -37,7 +37,8 @@ class ExtendedRrqnetTask final : public SceneTask {
       };
       for (const ContactMap& map : chain.maps) excesses["given_excess"].push_back(judge(map));
       excesses["native_excess"].push_back(judge(map_of(chain.native)));
-      excesses["own_excess"].push_back(judge(map_from_matrix(prior.contacts(), scene.layout())));
+      excesses["own_excess"].push_back(
+          judge(map_from_matrix(teacher_contacts(scene), scene.layout())));
       Random random{index};
       for (size_t made = chain.maps.size(); made < 2; ++made)
         judge(make_map(scene, run().settings().maps, random));
@@ -50,13 +51,19 @@ class ExtendedRrqnetTask final : public SceneTask {
 
  private:
   Batch example(const Crop& crop, Random& random) const override {
-    Scene scene = training_scene(crop, random);
+    Lighting lighting = training_lighting(crop, random);
+    const Chain& chain = run().train()[crop.chain];
+    lighting.shuffled =
+        !lighting.language && chain.depth == 1 && random.chance(candidates_.shuffled);
+    // Every other kind of map draws on the true sequence's fold.
+    const MapShares shares = lighting.shuffled ? MapShares{.refined = 1} : run().settings().maps;
+    Scene scene = training_scene(crop, lighting);
     const Prior& prior = scene.prior();
     const Tensor truth = contact_targets(scene.truth());
     std::map<std::string, std::vector<Tensor>> inputs;
     std::vector<Tensor> weights;
     for (int count = 0; count < candidates_.per_chain; ++count) {
-      const ContactMap map = make_map(scene, run().settings().maps, random);
+      const ContactMap map = make_map(scene, shares, random);
       for (const auto& [name, input] : map_inputs(graph(), {.map = map, .prior = &prior}))
         inputs[name].push_back(input);
       weights.push_back(pair_weights(map, scene.truth(), truth));
@@ -96,17 +103,12 @@ std::unique_ptr<Task> make_extended_rrqnet_task(const Context& context, const Ru
                                                 const CandidateSettings& candidates,
                                                 const std::optional<Model>& predictor) {
   const Graph network = run.with_starting_weights(build_rrqnet(settings));
-  Model model = predictor ? *predictor : *run.start();
-  if (predictor) {
-    if (!predictor->network.outputs().contains("distances"))
-      throw InputError("model.evolutionary must be an RCMPM of the extended design");
-    model.parts[evolutionary_part] = predictor->network;
-    std::erase_if(model.notes, [](const auto& note) { return note.first.starts_with("valid_"); });
-  }
-  model.kind = ModelKind::rrqnet;
-  model.network = network;
+  Model teacher = predictor ? *predictor : *run.start();
+  if (predictor) teacher.parts[evolutionary_part] = evolutionary_module(*predictor);
+  Model model{ModelKind::rrqnet, network, teacher.parts, teacher.notes};
+  std::erase_if(model.notes, [](const auto& note) { return note.first.starts_with("valid_"); });
   std::optional<CachedFeature> language = prepare_language(context, run, model);
-  return std::make_unique<ExtendedRrqnetTask>(run, model, std::move(language), candidates);
+  return std::make_unique<ExtendedRrqnetTask>(run, model, std::move(language), teacher, candidates);
 }
 
 }  // namespace contactnet

@@ -56,6 +56,7 @@ void read_extended_settings(Config& config, RunSettings& settings) {
   config.read("data.weights.alignment", sampling.alignment_weight, 0.001F, 1000);
   config.read("data.weights.bare", sampling.bare_weight, 0.001F, 1000);
   config.read("data.weights.rare", sampling.rare_weight, 0.001F, 1000);
+  config.read("data.weights.long", sampling.long_weight, 0.001F, 1000);
 }
 
 /// The choice rests on the chain alone, so that runs which share a cache make the same one.

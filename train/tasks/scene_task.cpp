@@ -47,6 +47,19 @@ std::optional<CachedFeature> prepare_language(const Context& context, const Run&
   return feature;
 }
 
+Graph evolutionary_module(const Model& predictor) {
+  if (!predictor.network.outputs().contains("distances"))
+    throw InputError("model.evolutionary must be an RCMPM of the extended design");
+  const Context host({.device = "cpu", .threads = 1});
+  Graph graph = predictor.graph(predictor_of(predictor));
+  for (NodeId id = 0; id < std::ssize(graph.nodes()); ++id) {
+    std::vector<Tensor> weights = graph.nodes()[id].weights;
+    for (Tensor& weight : weights) weight = host.network().convert(weight, DType::float16);
+    graph.set_weights(id, std::move(weights));
+  }
+  return graph;
+}
+
 SceneTask::SceneTask(const Run& run, Model model, std::optional<CachedFeature> language,
                      const std::optional<Model>& teacher)
     : ChainTask(run, run.settings().sampling, model.network),
@@ -62,17 +75,18 @@ void SceneTask::save(const Graph& graph, const Metrics& metrics) const {
   save_as({model_.kind, graph, model_.parts, model_.notes}, metrics);
 }
 
-Scene SceneTask::training_scene(const Crop& crop, Random& random) const {
+Lighting SceneTask::training_lighting(const Crop& crop, Random& random) const {
   const Chain& chain = run().train()[crop.chain];
   const LanguageSettings& settings = run().settings().language;
   const bool language =
       chain.with_language &&
       random.chance(chain.has_alignment() ? settings.alignment_share : settings.sequence_share);
   // A language model has seen the two stretches as one chain, which would give too much away.
-  return {scenery_,
-          run().train(),
-          crop,
-          {.language = language, .as_complex = !language && random.chance(0.4F)}};
+  return {.language = language, .as_complex = !language && random.chance(0.4F)};
+}
+
+Scene SceneTask::training_scene(const Crop& crop, const Lighting& lighting) const {
+  return {scenery_, run().train(), crop, lighting};
 }
 
 Scene SceneTask::validation_scene(int64_t chain, const Lighting& lighting) const {

@@ -11,6 +11,9 @@ namespace contactnet {
 /// of attention maps yet, one is fitted and added to it.
 std::optional<CachedFeature> prepare_language(const Context& context, const Run& run, Model& model);
 
+/// `predictor`'s first pass, which is not trained further, and so is kept in 16 bits.
+Graph evolutionary_module(const Model& predictor);
+
 /// A task of an extended design, whose examples are scenes.
 class SceneTask : public ChainTask {
  public:
@@ -23,7 +26,8 @@ class SceneTask : public ChainTask {
 
  protected:
   /// With a random part of the chain's evidence.
-  Scene training_scene(const Crop& crop, Random& random) const;
+  Lighting training_lighting(const Crop& crop, Random& random) const;
+  Scene training_scene(const Crop& crop, const Lighting& lighting) const;
   Scene validation_scene(int64_t chain, const Lighting& lighting) const;
 
  private:

@@ -3,6 +3,7 @@
 // The task of each design. Making one computes the features that the run's cache lacks. The run
 // must outlive it.
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -16,6 +17,8 @@ struct CandidateSettings {
   int per_chain = 2;
   /// Of a candidate pair that is no contact, against 1 for one that is.
   float wrong_weight = 1;
+  /// The share of lone sequences, without a language model, that are shuffled.
+  float shuffled = 0;
 };
 
 std::unique_ptr<Task> make_rrqnet_task(const Run& run, const RrqnetSettings& model,
@@ -29,7 +32,10 @@ std::unique_ptr<Task> make_extended_rrqnet_task(const Context& context, const Ru
                                                 const CandidateSettings& candidates,
                                                 const std::optional<Model>& predictor);
 
+/// It trains a second pass if there is a `first_pass`, or the starting model has one.
 std::unique_ptr<Task> make_extended_rcmpm_task(const Context& context, const Run& run,
-                                               const RcmpmSettings& model, Graph properties);
+                                               const RcmpmSettings& model,
+                                               const std::function<Graph()>& train_properties,
+                                               const std::optional<Model>& first_pass);
 
 }  // namespace contactnet
