@@ -4,9 +4,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clang-format=19
-  - clang-tools=19
-  - clang=19
-  - compiler-rt=19
+  - clang-format=22
+  - clang-tools=22
+  - clang=22
+  - compiler-rt=22
   - mypy
   - ruff
