@@ -52,8 +52,12 @@ std::string plot_scores(const ScoreResult& result, std::span<const ContactMap> m
   const size_t best = ranking(result).front();
   const MapScore& map = result.maps[best];
   options.chains = result.query.chains;
-  if ((options.native == nullptr || options.native->distances.empty()) && !map.residues.empty()) {
-    options.secondary_structure = secondary_structure_of(maps[best].distances, result.run.length);
+  if (options.native == nullptr || options.native->distances.empty()) {
+    if (!map.residues.empty()) {
+      options.secondary_structure = secondary_structure_of(maps[best].distances, result.run.length);
+    } else if (result.secondary_structure) {
+      options.secondary_structure = secondary_structure_of(result.secondary_structure);
+    }
   }
   const auto is_model = [](const MapScore& one) {
     return !one.residues.empty() && one.expected_f1;

@@ -1,7 +1,9 @@
-// The C++ side of call_cost.py. For each line of input, it makes that call and prints its seconds.
+// The C++ side of call_cost.py. For each line of input, it makes that call and prints its seconds
+// by the wall clock and on the CPU.
 // Usage: bench_python_peer MSA MAP NATIVE THREADS
 
 #include <chrono>
+#include <ctime>
 #include <functional>
 #include <iostream>
 #include <map>
@@ -41,10 +43,11 @@ int main(int argc, char** argv) try {
        [&] { scorer.score(alignment, std::vector{map_from_matrix(matrix)}); }}};
   for (std::string name; std::getline(std::cin, name);) {
     const auto start = std::chrono::steady_clock::now();
+    const std::clock_t cpu_start = std::clock();
     calls.at(name)();
-    std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()
-              << '\n'
-              << std::flush;
+    const auto ticks = static_cast<double>(std::clock() - cpu_start);
+    const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
+    std::cout << wall.count() << ' ' << ticks / CLOCKS_PER_SEC << '\n' << std::flush;
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -43,6 +43,7 @@ def calls_on(
 
 def compare(options: argparse.Namespace, native: Path) -> None:
     calls = calls_on(options.msa, options.map, native, options.threads)
+    clock = time.process_time if options.cpu_time else time.perf_counter
     command = [options.peer, options.msa, options.map, native, str(options.threads)]
     print("| call | C++, ms | Python, ms | more, ms | more |\n|---|---|---|---|---|")
     with subprocess.Popen(
@@ -55,11 +56,11 @@ def compare(options: argparse.Namespace, native: Path) -> None:
                 # Each side's idle threads spin for a while, at the other's cost.
                 time.sleep(options.rest)
                 print(name, file=peer.stdin, flush=True)
-                theirs = min(theirs, 1000 * float(peer.stdout.readline()))
+                theirs = min(theirs, 1000 * float(peer.stdout.readline().split()[options.cpu_time]))
                 time.sleep(options.rest)
-                start = time.perf_counter()
+                start = clock()
                 call()
-                ours = min(ours, 1000 * (time.perf_counter() - start))
+                ours = min(ours, 1000 * (clock() - start))
             print(
                 f"| {name} | {theirs:.2f} | {ours:.2f} | {ours - theirs:+.2f} | {ours / theirs - 1:+.1%} |",
                 flush=True,
@@ -73,6 +74,7 @@ def main() -> None:
     parser.add_argument("--map", type=Path, default=contactnet.EXAMPLE / "ras.freecontact")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
     options = parser.parse_args()
     options.rest = 0.25 if options.threads > 1 else 0
     warnings.simplefilter("ignore", contactnet.ContactnetWarning)

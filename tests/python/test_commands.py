@@ -104,6 +104,9 @@ def test_scoring(
             known = {i + 1: f1 for i, f1 in enumerate(figures) if not np.isnan(f1)}
             assert known == pytest.approx(dict(expected[key]), abs=1e-6)
     assert scores.best.rank == 1
+
+    run("infer score --msa {0} --contacts {1} --plot x.svg " + flags, *paths)
+    assert scorer.score(files.msa, files.map, **keywords).plot().svg == Path("x.svg").read_text()
     assert [one.name for one in scores.too_close_to_call] == report["too_close_to_call"]
 
 
@@ -125,6 +128,15 @@ def test_scoring_models_alone(run: Commands, files: Samples, scorer: Scorer) -> 
     assert segments == report["maps"][0]["suspect_segments"] != []
     in_memory = scorer.score(contacts=[files.model.read_text(), files.native.read_bytes()])
     assert [one.expected_f1 for one in in_memory] == [one.expected_f1 for one in scores]
+
+
+def test_the_query_in_a_map(files: Samples, scorer: Scorer) -> None:
+    expected = scorer.score(contacts=files.paired_native)
+    assert expected.chains == (35, 25)
+    with files.paired_native.open() as file:
+        for first in (file, files.paired_native, expected[0].candidates):
+            scores = scorer.score(contacts=[first, files.matrix])
+            assert (scores.chains, scores.sequence) == (expected.chains, expected.sequence)
 
 
 def test_scoring_from_a_precision_matrix(run: Commands, files: Samples) -> None:

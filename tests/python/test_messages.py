@@ -167,8 +167,10 @@ def test_warnings_are_pythons(
     Path("thin.aln").write_text("\n".join(files.rows[:3]))
     with pytest.warns(contactnet.ContactnetWarning) as caught:
         caution = refiner.refine("thin.aln").run.caution
-    assert [(str(one.message), one.filename) for one in caught] == [(caution, __file__)]
-    assert run("infer refine --msa thin.aln -o x.rr --quiet").stderr == f"warning: {caution}\n"
+    [warning] = caught
+    assert warning.filename == __file__ and caution and caution in str(warning.message)
+    printed = run("infer refine --msa thin.aln -o x.rr --quiet").stderr
+    assert printed == f"warning: {warning.message}\n"
     assert capfd.readouterr() == ("", "")
     with warnings.catch_warnings(action="error"), pytest.raises(contactnet.ContactnetWarning):
         refiner.refine("thin.aln")

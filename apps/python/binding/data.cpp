@@ -110,6 +110,16 @@ void bind_alignments(nb::module_& module) {
         });
       },
       "name"_a, "content"_a.none(), "reading"_a);
+  module.def(
+      "sequence_if_structure",
+      [](const fs::path& name, const std::optional<nb::bytes>& content,
+         const ReadOptions& reading) {
+        return parse_source(name, content, [&](std::string_view bytes) -> std::optional<Alignment> {
+          if (kind_of(bytes, name) != FileKind::structure) return std::nullopt;
+          return parse_structure_sequence(bytes, name, reading.maps.chain, observer());
+        });
+      },
+      "name"_a, "content"_a.none(), "reading"_a);
   module.def("read_sequence", [](const fs::path& letters_or_file, const ReadOptions& reading) {
     return call([&] { return read_sequence(letters_or_file, reading.alignment); });
   });

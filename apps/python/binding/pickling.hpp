@@ -45,7 +45,7 @@ CONTACTNET_MEMBERS(RunSummary, length, depth, neff, language_model, device, feat
                    bytes)
 CONTACTNET_MEMBERS(MapScore, contacts, pairs, score, precision, recall, f1, missed, residue_f1,
                    residues, truth)
-CONTACTNET_MEMBERS(ScoreResult, run, maps, query)
+CONTACTNET_MEMBERS(ScoreResult, run, maps, query, secondary_structure)
 CONTACTNET_MEMBERS(RefineResult, run, refined, rough, secondary_structure, distances)
 
 #undef CONTACTNET_MEMBERS
@@ -86,7 +86,7 @@ class Pickle {
   template <typename T>
     requires requires(T& value) { members(value); }
   void pass_parts(T& value) {
-    std::apply([this](auto&... member) { (pass(member), ...); }, members(value));
+    std::apply([&](auto&... member) { (pass(member), ...); }, members(value));
   }
 
   template <typename List>

@@ -7,8 +7,8 @@ from typing import Any, Self, Unpack
 
 from . import _core
 from ._alignments import Alignment, AlignmentLike, query_from, required_query
-from ._inputs import Path, Reading, is_path, reading_of
-from ._maps import ContactMap, MapLike, map_along, query_of
+from ._inputs import Path, Reading, is_path, reading_of, source_of
+from ._maps import ContactMap, HasMap, MapLike, map_along, query_of
 from ._messages import InputError
 
 
@@ -92,6 +92,17 @@ def maps_along(
     return [read(one, number) for number, one in enumerate(contacts, 1)]
 
 
+def query_in(contacts: MapLike, reading: Reading) -> Alignment:
+    if not isinstance(contacts, ContactMap | HasMap):
+        source = source_of(contacts, "map 1")
+        if own := _core.sequence_if_structure(source.name, source.content, reading_of(reading)):
+            return Alignment(own, source.name, is_sequence=True)
+    one = map_along(contacts, query_of(None), "map 1", reading)
+    if not one.sequence or "X" in one.sequence:
+        raise InputError(f"{one.name}: it does not hold its whole sequence; give msa or sequence")
+    return Alignment(_core.Alignment(one._query), one.name, is_sequence=True)
+
+
 def read_target(
     msa: AlignmentLike | None,
     sequence: Path | None,
@@ -108,12 +119,9 @@ def read_target(
         alignment = Alignment(own, paths[0], is_sequence=True)
         maps = list(map(ContactMap, cores, paths))
     else:
-        first = map_along(contacts[0], query_of(None), "map 1", reading)
-        if not first.sequence or "X" in first.sequence:
-            raise InputError(
-                f"{first.name}: it does not hold its whole sequence; give msa or sequence"
-            )
-        alignment = Alignment(_core.Alignment(first._query), first.name, is_sequence=True)
+        # An open file can be read only once.
+        first: Any = contacts[0].read() if hasattr(contacts[0], "read") else contacts[0]
+        alignment = query_in(first, reading)
         maps = maps_along([first, *contacts[1:]], alignment._query, reading)
     if isinstance(alignment, Evidence) and language_model is None:
         return alignment, maps
