@@ -190,15 +190,16 @@ int minimise_vectors() {
 }
 
 Tensor minimise(const Context& context, PottsObjective& objective, const MinimiseOptions& options) {
+  const double tolerance =
+      options.tolerance.value_or(context.device() == Device::cpu ? 0.015 : 0.01);
   Descent descent(context, objective);
   const double first_norm = descent.gradient_norm();
   constexpr int64_t whole = 100;
   int64_t done = 0;
-  while (descent.gradient_norm() > options.tolerance * first_norm &&
+  while (descent.gradient_norm() > tolerance * first_norm &&
          descent.evaluations() < options.max_evaluations) {
     // The norm falls about geometrically.
-    const double share =
-        std::log(descent.gradient_norm() / first_norm) / std::log(options.tolerance);
+    const double share = std::log(descent.gradient_norm() / first_norm) / std::log(tolerance);
     done = std::max(done, static_cast<int64_t>(whole * share));
     context.observer().report({"plmDCA", done, whole});
     if (!descent.advance()) break;

@@ -152,6 +152,24 @@ TEST_CASE("the Potts gradient is the slope of its value", "[alignment][device]")
   CHECK_THAT(kernels.dot_products(gradient, std::array{direction})[0], WithinRel(slope, 5e-3));
 }
 
+TEST_CASE("long gaps do not slow the fit of a Potts model", "[alignment]") {
+  const Context context = cpu_context();
+  constexpr int64_t length = 48;
+  constexpr int64_t depth = 1200;
+  Random random{9};
+  const Tensor states = Tensor::zeros({depth, length}, DType::uint8);
+  std::ranges::copy(random_family(length, depth, random).states, states.data<uint8_t>());
+  for (int64_t row = 1; row < depth; ++row)
+    std::fill_n(states.data<uint8_t>() + row * length, random.integer(0, length * 3 / 4), 0);
+  const auto objective = context.alignment().potts_objective({states, Tensor::filled({depth}, 1)});
+  const auto norms_after = [&](int evaluations) {
+    Tensor norms = Tensor::zeros({length, length});
+    objective->coupling_norms(minimise(context, *objective, {1e-4, evaluations}), norms);
+    return norms;
+  };
+  CHECK(worst_error(context, norms_after(14), norms_after(80)) < 0.02);
+}
+
 TEST_CASE("long vectors are combined and multiplied", "[alignment][device]") {
   const Context context = each_device();
   const int64_t size = GENERATE(1, 4097, 131073);

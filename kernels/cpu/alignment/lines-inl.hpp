@@ -37,54 +37,59 @@ struct alignas(64) Line : std::array<float, width> {
   }
 };
 
-/// A Line as the tables hold it.
-struct alignas(64) HalfLine : std::array<hwy::float16_t, width> {
-  HWY_INLINE void set(float factor, const Line& line) {
+/// The lines that are summed in 16 bits, before the sum is widened.
+inline constexpr int lines_at_once = 32;
+/// What such a sum is scaled to stay under, which leaves room for rounding.
+inline constexpr float largest_sum = 32000;
+
+/// A Line as the tables hold it, in whole numbers of some unit.
+struct alignas(64) WholeLine : std::array<int16_t, width> {
+  /// Rounds each vector that scaled(k) gives, and shows the result to seen(k, vector).
+  template <typename Scaled, typename Seen>
+  HWY_INLINE void set(const Scaled& scaled, const Seen& seen) {
     const Tag d;
-    const hn::Rebind<hwy::float16_t, Tag> halves;
-    for (size_t k = 0; k < width; k += hn::Lanes(d)) {
-      const auto scaled = hn::Mul(hn::Set(d, factor), hn::Load(d, &line[k]));
-      hn::Store(hn::DemoteTo(halves, scaled), halves, data() + k);
+    const hn::Repartition<int16_t, Tag> shorts;
+    constexpr size_t lanes = hn::MaxLanes(d);
+    for (size_t k = 0; k < width; k += 2 * lanes) {
+      const auto first = hn::NearestInt(scaled(k));
+      const auto second = hn::NearestInt(scaled(k + lanes));
+      hn::Store(hn::OrderedDemote2To(shorts, first, second), shorts, data() + k);
+      seen(k, hn::ConvertTo(d, first));
+      seen(k + lanes, hn::ConvertTo(d, second));
     }
   }
 };
 
-/// result = start + factor * the lines of `table` that `indices` name.
-HWY_INLINE void sum_lines(const Line& start, float factor, const HalfLine* table,
+/// Adds to `result` the lines of `table` that `indices` name, times `units`.
+HWY_INLINE void add_lines(const WholeLine* table, const Line& units,
                           std::span<const uint16_t> indices, Line& result) {
   const Tag d;
-  const hn::Rebind<hwy::float16_t, Tag> halves;
+  const hn::RebindToSigned<Tag> wholes;
+  const hn::Repartition<int16_t, Tag> shorts;
   constexpr size_t lanes = hn::MaxLanes(d);
-  // Eight sums hide the additions' latency: with wide vectors, two lines go at once.
-  constexpr size_t vectors = std::min<size_t>(width / lanes, 8);
-  constexpr size_t together = 8 / vectors;
-  const auto factors = hn::Set(d, factor);
-  for (size_t first = 0; first < width; first += vectors * lanes) {
-    hn::Vec<Tag> sums[together][vectors];
-    const auto add = [&](size_t which, uint16_t index) HWY_ATTR {
-      HWY_UNROLL(8)
-      for (size_t v = 0; v < vectors; ++v) {
-        const auto values = hn::PromoteTo(d, hn::Load(halves, &table[index][first + v * lanes]));
-        sums[which][v] = hn::MulAdd(values, factors, sums[which][v]);
-      }
-    };
-    HWY_UNROLL(8)
-    for (size_t v = 0; v < vectors; ++v) {
-      sums[together - 1][v] = hn::Zero(d);
-      sums[0][v] = hn::Load(d, &start[first + v * lanes]);
+  constexpr size_t vectors = width / (2 * lanes);
+  const auto add_some = [&](const uint16_t* index,
+                            size_t count) HWY_ATTR __attribute__((always_inline)) {
+    hn::Vec<decltype(shorts)> sums[vectors];
+    for (auto& sum : sums) sum = hn::Zero(shorts);
+    HWY_UNROLL(4)
+    for (size_t at = 0; at < count; ++at) {
+      const int16_t* line = table[index[at]].data();
+      for (size_t v = 0; v < vectors; ++v) sums[v] += hn::Load(shorts, line + 2 * v * lanes);
     }
-    size_t at = 0;
-    for (; at + together <= indices.size(); at += together) {
-      add(0, indices[at]);
-      if constexpr (together == 2) add(1, indices[at + 1]);
+    HWY_UNROLL(16)
+    for (size_t k = 0; k < width; k += lanes) {
+      const auto& both = sums[k / lanes / 2];
+      const auto sum =
+          k / lanes % 2 == 0 ? hn::PromoteLowerTo(wholes, both) : hn::PromoteUpperTo(wholes, both);
+      hn::Store(hn::MulAdd(hn::ConvertTo(d, sum), hn::Load(d, &units[k]), hn::Load(d, &result[k])),
+                d, &result[k]);
     }
-    if (at < indices.size()) add(0, indices[at]);
-    HWY_UNROLL(8)
-    for (size_t v = 0; v < vectors; ++v) {
-      const auto sum = together == 2 ? hn::Add(sums[0][v], sums[together - 1][v]) : sums[0][v];
-      hn::Store(sum, d, &result[first + v * lanes]);
-    }
-  }
+  };
+  size_t at = 0;
+  for (; at + lines_at_once <= indices.size(); at += lines_at_once)
+    add_some(&indices[at], lines_at_once);
+  if (at < indices.size()) add_some(&indices[at], indices.size() - at);
 }
 
 }  // namespace contactnet::cpu::alignment::HWY_NAMESPACE

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <contactnet/kernels/cpu/alignment/operations.hpp>
+#include <contactnet/kernels/cpu/alignment/potts_deflation.hpp>
 #include <contactnet/kernels/cpu/alignment/potts_layout.hpp>
 
 namespace contactnet::cpu::alignment {
@@ -81,6 +82,7 @@ class CpuPottsObjective final : public PottsObjective {
   CpuPottsObjective(const Workers& workers, const WeightedRows& rows)
       : workers_(workers),
         layout_(rows),
+        deflation_(layout_),
         mirror_(workers.memory.empty({layout_.field_offset()})),
         scratch_(workers.memory.empty({workers.threads, slab_scratch_size(layout_)})) {}
 
@@ -89,21 +91,32 @@ class CpuPottsObjective final : public PottsObjective {
   double evaluate(const Tensor& point, const Tensor& gradient) override {
     const int64_t slabs = layout_.slabs();
     std::vector<double> values(slabs);
+    settle_on(point);
     workers_.each(slabs, [&](int64_t slab, int thread) {
-      values[slab] = evaluate_slab(layout_, slab, point.data(), gradient.data(), mirror_.data(),
-                                   scratch_.data() + thread * scratch_.dim(1));
+      values[slab] = evaluate_slab(layout_, deflation_, slab, point.data(), gradient.data(),
+                                   mirror_.data(), scratch_.data() + thread * scratch_.dim(1));
     });
     workers_.each(slabs, [&](int64_t turn, int) {
       const int64_t slab = slabs - 1 - turn;
-      values[slab] += finish_slab(layout_, slab, point.data(), mirror_.data(), gradient.data());
+      values[slab] +=
+          finish_slab(layout_, deflation_, slab, point.data(), mirror_.data(), gradient.data());
+      deflation_.measure(slab, gradient.data());
+    });
+    deflation_.settle();
+    workers_.each(slabs, [&](int64_t second, int) {
+      for (int64_t first = 0; first <= second; ++first) {
+        float* tile = gradient.data() + PottsLayout::tile_offset(first, second);
+        deflation_.apply(first, second, tile, tile);
+      }
     });
     return std::reduce(values.begin(), values.end());
   }
 
   void coupling_norms(const Tensor& point, const Tensor& norms) override {
+    settle_on(point);
     workers_.each(layout_.slabs(), [&](int64_t second, int) {
       for (int64_t first = 0; first <= second; ++first) {
-        tile_couplings(layout_, first, second, point.data(),
+        tile_couplings(layout_, deflation_, first, second, point.data(),
                        mirror_.data() + PottsLayout::tile_offset(first, second));
       }
     });
@@ -117,8 +130,16 @@ class CpuPottsObjective final : public PottsObjective {
   }
 
  private:
+  void settle_on(const Tensor& point) {
+    workers_.each(layout_.slabs(), [&](int64_t turn, int) {
+      deflation_.measure(layout_.slabs() - 1 - turn, point.data());
+    });
+    deflation_.settle();
+  }
+
   Workers workers_;
   PottsLayout layout_;
+  Deflation deflation_;
   Tensor mirror_;
   Tensor scratch_;
 };
@@ -138,8 +159,17 @@ PottsLayout::PottsLayout(const WeightedRows& rows)
     describe_column(*this, variables.column(i));
   }
   slab_columns.push_back(static_cast<int>(variables.length()));
+  heaviest_row = std::ranges::max(rows.weights.values());
   split_departures(*this);
   list_holders(*this);
+}
+
+void PottsLayout::clear_unused(int64_t index, float* diagonal) const {
+  for (int a = 0; a < slab; ++a) {
+    const int column = variables[index * slab + a].column;
+    std::fill_n(diagonal + a * slab,
+                column < 0 ? slab : variables.column(column).end - index * slab, 0.0F);
+  }
 }
 
 std::unique_ptr<PottsObjective> potts_objective(const Workers& workers, const WeightedRows& rows) {

@@ -38,9 +38,13 @@ struct PottsLayout {
     return variables.departures(row).subspan(start[0], start[1] - start[0]);
   }
 
+  /// Zeroes the entries of a tile on the diagonal that stand for no coupling.
+  void clear_unused(int64_t index, float* diagonal) const;
+
   Variables variables;
   int64_t parts;
   float penalty;
+  float heaviest_row = 0;
   /// The first column of each slab, and then the length.
   std::vector<int> slab_columns;
 
@@ -56,24 +60,29 @@ struct PottsLayout {
   std::vector<int64_t> holder_starts;
 };
 
+class Deflation;
+
 /// The floats that evaluate_slab needs for its work.
 inline int64_t slab_scratch_size(const PottsLayout& layout) {
   return (layout.variables.size() + PottsLayout::chunk) * PottsLayout::slab * 3 / 2 +
          PottsLayout::tile;
 }
 
+// For the functions below, `deflation` has been settled on the point.
+
 /// The pseudo-likelihood of one slab's columns and the penalty on their fields. Writes the fields'
 /// gradient. The slab's half of the derivative by each coupling goes to `gradient` where it is a
 /// tile's second slab, and to `mirror` where it is the first.
-double evaluate_slab(const PottsLayout& layout, int64_t slab, const float* point, float* gradient,
-                     float* mirror, float* scratch);
+double evaluate_slab(const PottsLayout& layout, const Deflation& deflation, int64_t slab,
+                     const float* point, float* gradient, float* mirror, float* scratch);
 
-/// Joins the halves for the tiles whose second slab this is, and returns their penalty.
-double finish_slab(const PottsLayout& layout, int64_t slab, const float* point, const float* mirror,
-                   float* gradient);
+/// Joins the halves for the tiles whose second slab this is, and returns their penalty. The
+/// gradient has yet to be deflated.
+double finish_slab(const PottsLayout& layout, const Deflation& deflation, int64_t slab,
+                   const float* point, const float* mirror, float* gradient);
 
 /// One tile of a point as the couplings between single states.
-void tile_couplings(const PottsLayout& layout, int64_t first, int64_t second, const float* point,
-                    float* couplings);
+void tile_couplings(const PottsLayout& layout, const Deflation& deflation, int64_t first,
+                    int64_t second, const float* point, float* couplings);
 
 }  // namespace contactnet::cpu::alignment

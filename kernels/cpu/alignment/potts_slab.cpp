@@ -1,7 +1,7 @@
 // The pseudo-likelihood and its gradient, for one slab of 64 variables against all the others. With
 // one-hot rows, a row's logits are a sum of lines of the couplings, and a line of the gradient is a
 // sum of lines of the residuals. Limited by loads from the second cache, so both tables are
-// float16 and are taken in parts that fit. The sums are float32, and scores move by 1e-4.
+// 16-bit integers and are taken in parts that fit.
 
 #include <cblas.h>
 
@@ -9,16 +9,16 @@
 #include <array>
 #include <cmath>
 
+#include <contactnet/kernels/cpu/alignment/potts_deflation.hpp>
 #include <contactnet/kernels/cpu/alignment/potts_layout.hpp>
 #include <contactnet/kernels/cpu/simd_targets.hpp>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "contactnet/kernels/cpu/alignment/potts_slab.cpp"
 #include <hwy/foreach_target.h>
-// Highway's own headers must follow the one that repeats this file.
-#include <hwy/contrib/math/math-inl.h>
 
 #include <contactnet/kernels/cpu/alignment/lines-inl.hpp>
+#include <contactnet/kernels/cpu/network/activations-inl.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace contactnet::cpu::alignment::HWY_NAMESPACE {
@@ -26,8 +26,8 @@ namespace {
 
 /// Far beyond any fitted logit, and keeps a wild trial step finite.
 constexpr float logit_limit = 40;
-/// Residuals are at most 1, and a row's weight may be a millionth: this centres them in float16.
-constexpr float residual_scale = 16384;
+/// Rows whose logits stay in the first cache.
+constexpr int64_t block_rows = 16;
 
 /// Calls body(offset in the tile, units, shares) for each vector of a tile. The units are near
 /// coupling_unit, which is enough: they only scale the coordinates.
@@ -50,12 +50,12 @@ HWY_INLINE void each_unit(const PottsLayout& layout, int64_t first, int64_t seco
   }
 }
 
-void scale_tile(const PottsLayout& layout, int64_t first, int64_t second, const float* point,
-                float* couplings) {
+void scale_tile(const PottsLayout& layout, const Deflation& deflation, int64_t first,
+                int64_t second, const float* point, float* couplings) {
   const Tag d;
-  const float* tile = point + PottsLayout::tile_offset(first, second);
+  deflation.apply(first, second, point + PottsLayout::tile_offset(first, second), couplings);
   each_unit(layout, first, second, [&](size_t at, auto units, auto shares) HWY_ATTR {
-    hn::Store(hn::Mul(hn::LoadU(d, tile + at), hn::Mul(units, shares)), d, couplings + at);
+    hn::Store(hn::Mul(hn::Load(d, couplings + at), hn::Mul(units, shares)), d, couplings + at);
   });
 }
 
@@ -73,9 +73,9 @@ class SlabPass {
         columns_(layout.slab_columns[slab + 1] - first_column_),
         couplings_(reinterpret_cast<Line*>(scratch)),
         derivatives_(couplings_),
-        residuals_(derivatives_ + variables_.size()),
-        masks_(residuals_ + PottsLayout::chunk),
-        coupling_table_(reinterpret_cast<HalfLine*>(masks_ + width)),
+        partial_logits_(derivatives_ + variables_.size()),
+        masks_(partial_logits_ + PottsLayout::chunk),
+        coupling_table_(reinterpret_cast<WholeLine*>(masks_ + width)),
         residual_table_(coupling_table_ + variables_.size()) {
     std::fill_n(masks_, columns_, Line{});
     for (int k = 0; k < width; ++k) {
@@ -83,10 +83,11 @@ class SlabPass {
     }
   }
 
-  double run(const float* point, float* gradient, float* mirror) {
-    gather_couplings(point);
+  double run(const Deflation& deflation, const float* point, float* gradient, float* mirror) {
+    gather_couplings(deflation, point);
     const int64_t fields = layout_.field_offset() + slab_ * width;
     double value = prepare_logits(point + fields);
+    std::fill_n(derivatives_, variables_.size(), Line{});
     for (int64_t first = 0; first < variables_.depth(); first += PottsLayout::chunk) {
       value += add_chunk(first);
     }
@@ -101,15 +102,15 @@ class SlabPass {
     return field_unit(static_cast<float>(own(k).count)) * layout_.shares[slab_ * width + k];
   }
 
-  void gather_couplings(const float* point) {
+  void gather_couplings(const Deflation& deflation, const float* point) {
     std::array<Line, width> turned;
     for (int64_t other = 0; other < layout_.slabs(); ++other) {
       Line* tile = couplings_ + other * width;
       if (other < slab_) {
-        scale_tile(layout_, other, slab_, point, tile->data());
+        scale_tile(layout_, deflation, other, slab_, point, tile->data());
         continue;
       }
-      scale_tile(layout_, slab_, other, point, turned[0].data());
+      scale_tile(layout_, deflation, slab_, other, point, turned[0].data());
       transpose_tile(turned[0].data(), tile->data());
       if (other > slab_) continue;
       for (int a = 0; a < width; ++a) tile[a].add(1, turned[a]);
@@ -121,16 +122,26 @@ class SlabPass {
   double prepare_logits(const float* coordinates) {
     Line mean_change{};
     Line commonest_sum{};
+    Line squares{};
     for (int64_t j = 0; j < variables_.length(); ++j) {
       const Column& column = variables_.column(j);
       const Line commonest = couplings_[column.commonest];
       commonest_sum.add(1, commonest);
-      for (int v = column.begin; v < column.end; ++v) {
-        couplings_[v].add(-1, commonest);
-        mean_change.add(layout_.frequencies[v], couplings_[v]);
-        coupling_table_[v].set(1, couplings_[v]);
+      const Tag d;
+      for (size_t k = 0; k < width; k += hn::Lanes(d)) {
+        auto mean = hn::Load(d, &mean_change[k]);
+        auto largest = hn::Zero(d);
+        for (int v = column.begin; v < column.end; ++v) {
+          const auto change = hn::Load(d, &couplings_[v][k]) - hn::Load(d, &commonest[k]);
+          hn::Store(change, d, &couplings_[v][k]);
+          mean = hn::MulAdd(hn::Set(d, layout_.frequencies[v]), change, mean);
+          largest = hn::Max(largest, hn::Abs(change));
+        }
+        hn::Store(mean, d, &mean_change[k]);
+        hn::Store(hn::MulAdd(largest, largest, hn::Load(d, &squares[k])), d, &squares[k]);
       }
     }
+    fill_coupling_table(squares);
     double penalty = 0;
     for (int k = 0; k < width; ++k) {
       const float logit = layout_.starting_fields[slab_ * width + k] +
@@ -144,36 +155,79 @@ class SlabPass {
     return penalty;
   }
 
+  /// `squares` sums the square of each column's largest change. The lines of a sum are of different
+  /// columns, so this bounds it.
+  void fill_coupling_table(const Line& squares) {
+    const Tag d;
+    const auto terms = static_cast<float>(std::min<int64_t>(lines_at_once, variables_.length()));
+    Line scales;
+    for (int k = 0; k < width; ++k) {
+      coupling_units_[k] = std::max(std::sqrt(terms * squares[k]) / largest_sum, 1e-12F);
+      scales[k] = 1 / coupling_units_[k];
+    }
+    for (int64_t v = 0; v < variables_.size(); ++v) {
+      coupling_table_[v].set(
+          [&](size_t k)
+              HWY_ATTR { return hn::Load(d, &couplings_[v][k]) * hn::Load(d, &scales[k]); },
+          [](size_t, auto) HWY_ATTR {});
+    }
+  }
+
   double add_chunk(int64_t first) {
     const int64_t rows = std::min<int64_t>(PottsLayout::chunk, variables_.depth() - first);
-    for (int64_t part = 0; part < layout_.parts; ++part) {
-      for (int64_t r = 0; r < rows; ++r) {
-        sum_lines(part == 0 ? base_logits_ : residuals_[r], 1, coupling_table_,
-                  layout_.departures(first + r, part), residuals_[r]);
+    const auto add_part = [&](int64_t part, int64_t r, Line& logits) HWY_ATTR {
+      if (part == 0) {
+        logits = base_logits_;
+      } else if (&logits != partial_logits_ + r) {
+        logits = partial_logits_[r];
       }
+      add_lines(coupling_table_, coupling_units_, layout_.departures(first + r, part), logits);
+    };
+    for (int64_t part = 0; part + 1 < layout_.parts; ++part) {
+      for (int64_t r = 0; r < rows; ++r) add_part(part, r, partial_logits_[r]);
     }
-    const Tag d;
-    float* logits = residuals_->data();
-    for (int64_t k = 0; k < rows * width; k += hn::Lanes(d)) {
-      const auto limit = hn::Set(d, logit_limit);
-      hn::Store(hn::Exp(d, hn::Clamp(hn::Load(d, logits + k), hn::Neg(limit), limit)), d,
-                logits + k);
-    }
+    const float unit = layout_.heaviest_row * lines_at_once / largest_sum;
     double value = 0;
-    for (int64_t r = 0; r < rows; ++r) value += make_residuals(first + r, residuals_[r]);
     Line sum{};
-    for (int64_t r = 0; r < rows; ++r) {
-      sum.add(1, residuals_[r]);
-      residual_table_[r].set(residual_scale, residuals_[r]);
+    std::array<Line, block_rows> block;
+    for (int64_t top = 0; top < rows; top += block_rows) {
+      const int64_t count = std::min(block_rows, rows - top);
+      for (int64_t r = 0; r < count; ++r) add_part(layout_.parts - 1, top + r, block[r]);
+      for (int64_t r = 0; r < count; ++r) exponentiate(block[r]);
+      for (int64_t r = 0; r < count; ++r) value += make_residuals(first + top + r, block[r]);
+      for (int64_t r = 0; r < count; ++r)
+        round_residuals(block[r], unit, residual_table_[top + r], sum);
     }
-    residual_sum_.add(1, sum);
+    residual_sum_.add(unit, sum);
 
-    const Line zero{};
-    for (int64_t v = 0; v < variables_.size(); ++v) {
-      sum_lines(first == 0 ? zero : derivatives_[v], 1 / residual_scale, residual_table_,
-                layout_.holders(first / PottsLayout::chunk, v), derivatives_[v]);
-    }
+    Line units;
+    units.fill(unit);
+    for (int64_t v = 0; v < variables_.size(); ++v)
+      add_lines(residual_table_, units, layout_.holders(first / PottsLayout::chunk, v),
+                derivatives_[v]);
     return value;
+  }
+
+  static HWY_INLINE void exponentiate(Line& logits) {
+    const Tag d;
+    const auto limit = hn::Set(d, logit_limit);
+    for (size_t k = 0; k < width; k += hn::Lanes(d)) {
+      const auto logit = hn::Clamp(hn::Load(d, &logits[k]), hn::Neg(limit), limit);
+      hn::Store(cpu::HWY_NAMESPACE::bounded_exp(logit), d, &logits[k]);
+    }
+  }
+
+  /// What rounding takes goes to the next row, or small chances and light rows would be lost.
+  HWY_INLINE void round_residuals(const Line& residuals, float unit, WholeLine& result, Line& sum) {
+    const Tag d;
+    const auto scale = hn::Set(d, 1 / unit);
+    const auto owed = [&](size_t k) HWY_ATTR {
+      return hn::MulAdd(hn::Load(d, &residuals[k]), scale, hn::Load(d, &carried_[k]));
+    };
+    result.set(owed, [&](size_t k, auto rounded) HWY_ATTR {
+      hn::Store(owed(k) - rounded, d, &carried_[k]);
+      hn::Store(hn::Load(d, &sum[k]) + rounded, d, &sum[k]);
+    });
   }
 
   /// Turns a row's exponentials into weight * (probability - one-hot), and returns its loss.
@@ -234,31 +288,36 @@ class SlabPass {
   Line* couplings_;
   /// These take the couplings' place, once those are in their table.
   Line* derivatives_;
-  Line* residuals_;
+  /// Of a chunk's rows, from all parts of the variables but the last.
+  Line* partial_logits_;
   /// For each column, 1 at its variables.
   Line* masks_;
-  HalfLine* coupling_table_;
-  HalfLine* residual_table_;
+  WholeLine* coupling_table_;
+  WholeLine* residual_table_;
+  Line coupling_units_{};
+  Line carried_{};
   Line base_logits_{};
   Line field_pull_{};
   Line residual_sum_{};
 };
 
-double run_slab(const PottsLayout& layout, int64_t slab, const float* point, float* gradient,
-                float* mirror, float* scratch) {
-  return SlabPass(layout, slab, scratch).run(point, gradient, mirror);
+double run_slab(const PottsLayout& layout, const Deflation& deflation, int64_t slab,
+                const float* point, float* gradient, float* mirror, float* scratch) {
+  return SlabPass(layout, slab, scratch).run(deflation, point, gradient, mirror);
 }
 
-double join_halves(const PottsLayout& layout, int64_t slab, const float* point, const float* mirror,
-                   float* gradient) {
+double join_halves(const PottsLayout& layout, const Deflation& deflation, int64_t slab,
+                   const float* point, const float* mirror, float* gradient) {
   const Tag d;
   const auto stiffness = hn::Set(d, 2 * layout.penalty);
   double penalty = 0;
   for (int64_t other = 0; other <= slab; ++other) {
     const int64_t tile = PottsLayout::tile_offset(other, slab);
+    alignas(64) std::array<float, PottsLayout::tile> deflated;
+    deflation.apply(other, slab, point + tile, deflated.data());
     auto squares = hn::Zero(d);
     each_unit(layout, other, slab, [&](size_t at, auto units, auto shares) HWY_ATTR {
-      const auto coupling = hn::Mul(hn::LoadU(d, point + tile + at), units);
+      const auto coupling = hn::Mul(hn::Load(d, &deflated[at]), units);
       const auto halves =
           hn::Add(hn::LoadU(d, gradient + tile + at), hn::Load(d, mirror + tile + at));
       const auto slope = hn::MulAdd(halves, shares, hn::Mul(stiffness, coupling));
@@ -267,12 +326,7 @@ double join_halves(const PottsLayout& layout, int64_t slab, const float* point, 
     });
     penalty += layout.penalty * hn::ReduceSum(d, squares);
   }
-  float* diagonal = gradient + PottsLayout::tile_offset(slab, slab);
-  for (int a = 0; a < width; ++a) {
-    const int column = layout.variables[slab * width + a].column;
-    const int64_t unused = column < 0 ? width : layout.variables.column(column).end - slab * width;
-    std::fill_n(diagonal + a * width, unused, 0.0F);
-  }
+  layout.clear_unused(slab, gradient + PottsLayout::tile_offset(slab, slab));
   return penalty;
 }
 
@@ -287,19 +341,19 @@ HWY_EXPORT(run_slab);
 HWY_EXPORT(join_halves);
 HWY_EXPORT(scale_tile);
 
-double evaluate_slab(const PottsLayout& layout, int64_t slab, const float* point, float* gradient,
-                     float* mirror, float* scratch) {
-  return HWY_DYNAMIC_DISPATCH(run_slab)(layout, slab, point, gradient, mirror, scratch);
+double evaluate_slab(const PottsLayout& layout, const Deflation& deflation, int64_t slab,
+                     const float* point, float* gradient, float* mirror, float* scratch) {
+  return HWY_DYNAMIC_DISPATCH(run_slab)(layout, deflation, slab, point, gradient, mirror, scratch);
 }
 
-double finish_slab(const PottsLayout& layout, int64_t slab, const float* point, const float* mirror,
-                   float* gradient) {
-  return HWY_DYNAMIC_DISPATCH(join_halves)(layout, slab, point, mirror, gradient);
+double finish_slab(const PottsLayout& layout, const Deflation& deflation, int64_t slab,
+                   const float* point, const float* mirror, float* gradient) {
+  return HWY_DYNAMIC_DISPATCH(join_halves)(layout, deflation, slab, point, mirror, gradient);
 }
 
-void tile_couplings(const PottsLayout& layout, int64_t first, int64_t second, const float* point,
-                    float* couplings) {
-  HWY_DYNAMIC_DISPATCH(scale_tile)(layout, first, second, point, couplings);
+void tile_couplings(const PottsLayout& layout, const Deflation& deflation, int64_t first,
+                    int64_t second, const float* point, float* couplings) {
+  HWY_DYNAMIC_DISPATCH(scale_tile)(layout, deflation, first, second, point, couplings);
 }
 
 }  // namespace contactnet::cpu::alignment

@@ -18,11 +18,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace contactnet::cpu::HWY_NAMESPACE {
 
-/// exp(x) - 1 for negative x, within 2e-7, in half of the operations of Highway's exponential.
-HWY_INLINE Vector exp_less_one(Vector x) {
+/// For x within 80 of zero, in half of the operations of Highway's. Its relative error is 2e-7, and
+/// 3e-9 |x| more.
+HWY_INLINE Vector bounded_exp(Vector x) {
   // Adding this rounds to a whole number, and leaves its exponent field in the lowest bits.
   const Vector rounder = splat(0x1.8p23F + 127);
-  x = hn::Max(x, splat(-20));
   const Vector shifted = hn::MulAdd(x, splat(std::numbers::log2e_v<float>), rounder);
   const Vector rest = hn::NegMulAdd(shifted - rounder, splat(std::numbers::ln2_v<float>), x);
   Vector series = hn::MulAdd(rest, splat(0.00829031584F), splat(0.0418979366F));
@@ -30,7 +30,7 @@ HWY_INLINE Vector exp_less_one(Vector x) {
   series = hn::MulAdd(rest, series, splat(0.499991495F));
   series = hn::MulAdd(rest, series, splat(0.999999707F));
   const auto power = hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<Floats>(), shifted));
-  return hn::MulSub(hn::MulAdd(rest, series, splat(1)), hn::BitCast(Floats(), power), splat(1));
+  return hn::MulAdd(rest, series, splat(1)) * hn::BitCast(Floats(), power);
 }
 
 /// exp(-x^2 / 2).
@@ -54,7 +54,7 @@ HWY_INLINE Vector activate(Vector x) {
   if constexpr (Kind == Activation::relu) {
     return hn::IfThenZeroElse(x < splat(0), x);
   } else if constexpr (Kind == Activation::elu) {
-    return hn::IfThenElse(x < splat(0), exp_less_one(x), x);
+    return hn::IfThenElse(x < splat(0), bounded_exp(hn::Max(x, splat(-20))) - splat(1), x);
   } else if constexpr (Kind == Activation::sigmoid) {
     const Vector small = hn::Exp(Floats(), hn::Neg(hn::Abs(x)));
     const Vector result = hn::IfThenElse(x < splat(0), small, splat(1)) / (splat(1) + small);
