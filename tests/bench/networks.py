@@ -133,7 +133,8 @@ def run(command: list[str], options: argparse.Namespace) -> Result:
     common = [f"--{name}={getattr(options, name)}" for name in ("device", "threads", "seconds")]
     try:
         process = run_once(command + common, Path.cwd(), options.threads)
-    except subprocess.CalledProcessError:
+    except subprocess.CalledProcessError as error:
+        print(error, file=sys.stderr)
         return {}
     result = process.report()
     on_cpu = options.device == "cpu"

@@ -20,9 +20,8 @@ inline double seconds_for(const Context& context, const std::function<void()>& w
 inline double median_seconds(const Context& context, double seconds,
                              const std::function<void()>& work) {
   std::vector<double> times;
-  for (double spent = 0; times.empty() || spent < seconds; spent += times.back()) {
-    times.push_back(seconds_for(context, work));
-  }
+  double spent = 0;
+  while (times.empty() || spent < seconds) spent += times.emplace_back(seconds_for(context, work));
   std::ranges::sort(times);
   return times[times.size() / 2];
 }

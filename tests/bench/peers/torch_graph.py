@@ -1,6 +1,7 @@
 """Any graph of the shipped networks' layers in PyTorch, from the file that bench_network writes."""
 
 import json
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,12 @@ def gather(x: Tensor, weights: Tensor) -> Tensor:
     return (weights.permute(0, 2, 1, 3) @ x.permute(0, 2, 3, 1)).permute(0, 3, 2, 1)
 
 
+def triangle(choice: Tensor, x: Tensor, plain_length: int) -> Tensor:
+    if 0 < plain_length < x.shape[3]:
+        choice = choice * math.log(x.shape[3], plain_length)
+    return channels_last(choice.softmax(dim=3) @ x.contiguous())
+
+
 # Tensors are [N, C, H, W], with their channels last in memory.
 LAYERS: dict[str, Callable[..., Tensor]] = {
     "activate": lambda settings, x: ACTIVATIONS[settings["activation"]](x.clone()),
@@ -42,7 +49,9 @@ LAYERS: dict[str, Callable[..., Tensor]] = {
     "softmax": lambda _, x: x.permute(0, 2, 3, 1).softmax(dim=3).permute(0, 3, 1, 2),
     "symmetrise": lambda _, x: (x + x.mT).mul_(0.5),
     "take_channel": lambda settings, x: x.narrow(1, int(settings["index"]), 1),
-    "triangle": lambda _, choice, x: channels_last(choice.softmax(dim=3) @ x.contiguous()),
+    "triangle": lambda settings, choice, x: triangle(
+        choice, x, int(settings.get("plain_length", 0))
+    ),
 }
 
 
