@@ -78,14 +78,19 @@ void CpuLayout::symmetrise(const Tensor& input, const Tensor& result) {
   const int64_t channels = input.dim(3);
   const float* pairs = input.data();
   float* means = result.data();
-  parallel_ranges(workers_.threads, input.dim(0) * length, [=](int, int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
-      const int64_t i = row % length;
-      for (int64_t j = 0; j < length; ++j) {
-        const int64_t at = (row * length + j) * channels;
-        const float* mirrored = pairs + ((row - i + j) * length + i) * channels;
+  // A band of rows at a time, so that the mirrored pixels are read in runs.
+  constexpr int64_t band = 8;
+  const int64_t bands = divide_up(length, band);
+  parallel_tasks(workers_.threads, input.dim(0) * bands, [=](int, int64_t task) {
+    const int64_t image = task / bands * length * length;
+    const int64_t top = task % bands * band;
+    for (int64_t j = top; j < length; ++j) {
+      for (int64_t i = top; i < std::min(top + band, j + 1); ++i) {
+        const int64_t at = (image + i * length + j) * channels;
+        const int64_t mirror = (image + j * length + i) * channels;
 #pragma omp simd
-        for (int64_t c = 0; c < channels; ++c) means[at + c] = (pairs[at + c] + mirrored[c]) / 2;
+        for (int64_t c = 0; c < channels; ++c)
+          means[at + c] = means[mirror + c] = (pairs[at + c] + pairs[mirror + c]) / 2;
       }
     }
   });

@@ -13,9 +13,7 @@
 #define HWY_TARGET_INCLUDE "contactnet/kernels/cpu/network/softmax.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/contrib/math/math-inl.h>
-
-#include <contactnet/kernels/cpu/network/vectors-inl.hpp>
+#include <contactnet/kernels/cpu/network/activations-inl.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace contactnet::cpu::HWY_NAMESPACE {
@@ -40,7 +38,7 @@ HWY_INLINE SoftmaxScale write_powers(const float* logits, float sharpness, float
   for (int64_t k = 0; k < width; k += lanes) {
     const Vector excess = (load(logits + k, width - k) - largest) * splat(sharpness);
     // Smaller shares count for nothing, and would be slow subnormal numbers in later products.
-    const Vector power = hn::IfThenZeroElse(hn::Lt(excess, splat(-40)), hn::Exp(tag, excess));
+    const Vector power = hn::IfThenZeroElse(hn::Lt(excess, splat(-40)), bounded_exp(excess));
     const Vector checked = hn::IfThenElse(hn::IsNaN(excess), excess, power);
     sum = hn::Add(sum, hn::IfThenElseZero(hn::FirstN(tag, width - k), checked));
     store(power, powers + k, width - k);
