@@ -1,4 +1,5 @@
-// Either side of these is read across its rows, but a filter is small enough to stay in the cache.
+// Weights run along their outputs, and packed filters along their inputs. A block turns one tile of
+// a tap in shared memory, so that it reads and writes along rows.
 
 #include <contactnet/kernels/cuda/network/filters.hpp>
 
@@ -11,12 +12,7 @@
 namespace contactnet::cuda {
 namespace {
 
-/// An entry of a packed filter.
-struct Entry {
-  int64_t tap;
-  int64_t reads;
-  int64_t writes;
-};
+static_assert(filter_tile * filter_tile == block_threads);
 
 struct Packing {
   bool tiled;
@@ -25,39 +21,69 @@ struct Packing {
   int64_t inputs;
   int64_t outputs;
 
-  __device__ Entry entry(int64_t index) const {
-    if (!tiled) return {index / inputs % taps, index % inputs, index / inputs / taps};
-    const int64_t band = index / (filter_tile * outputs);
-    return {band * filter_tile / inputs, band * filter_tile % inputs + index % filter_tile,
-            index / filter_tile % outputs};
+  __device__ int64_t index(int64_t tap, int64_t input, int64_t output) const {
+    if (!tiled) return (output * taps + tap) * inputs + input;
+    const int64_t within = input % filter_tile;
+    return (tap * inputs + input - within) * outputs + output * filter_tile + within;
   }
 };
 
-template <typename T>
-__global__ void pack_filter_kernel(int64_t count, ConvolutionShape shape, FilterUse use,
-                                   Packing packing, const float* weights, T* packed) {
-  const bool forward = use == FilterUse::forward;
-  for (const int64_t index : thread_items(count)) {
-    const Entry entry = packing.entry(index);
-    const int64_t tap = forward ? entry.tap : packing.taps - 1 - entry.tap;
-    const int64_t input = forward ? entry.reads : entry.writes;
-    const int64_t output = forward ? entry.writes : entry.reads;
+/// A thread's place, in a grid of (tiles of the weights' inputs, tiles of their outputs, taps).
+struct Place {
+  int fast = static_cast<int>(threadIdx.x % filter_tile);
+  int slow = static_cast<int>(threadIdx.x / filter_tile);
+  int64_t first_input = int64_t{blockIdx.x} * filter_tile;
+  int64_t first_output = int64_t{blockIdx.y} * filter_tile;
+  int64_t tap = blockIdx.z;
+
+  /// The thread's weight; -1 in the padding.
+  __device__ int64_t weight(const ConvolutionShape& shape) const {
+    const int64_t input = first_input + slow;
+    const int64_t output = first_output + fast;
     const bool real = input < shape.inputs && output < shape.outputs;
-    narrow(real ? weights[(tap * shape.inputs + input) * shape.outputs + output] : 0.0F,
-           packed[index]);
+    return real ? (tap * shape.inputs + input) * shape.outputs + output : -1;
   }
+};
+
+dim3 grid_for(const ConvolutionShape& shape) {
+  return dim3(divide_up(shape.inputs, filter_tile), divide_up(shape.outputs, filter_tile),
+              shape.height * shape.width);
 }
 
 template <typename T>
-__global__ void add_filter_kernel(int64_t count, ConvolutionShape shape, int64_t packed_inputs,
-                                  const T* packed, float* total) {
-  const int64_t taps = shape.height * shape.width;
-  for (const int64_t index : thread_items(count)) {
-    const int64_t output = index % shape.outputs;
-    const int64_t input = index / shape.outputs % shape.inputs;
-    const int64_t tap = index / shape.outputs / shape.inputs;
-    total[index] += widen(packed[(output * taps + tap) * packed_inputs + input]);
-  }
+__global__ void pack_filter_kernel(ConvolutionShape shape, FilterUse use, Packing packing,
+                                   const float* weights, T* packed) {
+  __shared__ float tile[filter_tile][filter_tile + 1];
+  const Place place;
+  const int64_t weight = place.weight(shape);
+  tile[place.slow][place.fast] = weight < 0 ? 0.0F : weights[weight];
+  __syncthreads();
+  const bool forward = use == FilterUse::forward;
+  const int64_t tap = forward ? place.tap : packing.taps - 1 - place.tap;
+  const int64_t input = (forward ? place.first_input : place.first_output) + place.fast;
+  const int64_t output = (forward ? place.first_output : place.first_input) + place.slow;
+  if (input >= packing.inputs || output >= packing.outputs) return;
+  narrow(forward ? tile[place.fast][place.slow] : tile[place.slow][place.fast],
+         packed[packing.index(tap, input, output)]);
+}
+
+template <typename T>
+__global__ void add_filter_kernel(ConvolutionShape shape, Packing packing, const T* packed,
+                                  float* total) {
+  __shared__ float tile[filter_tile][filter_tile + 1];
+  const Place place;
+  const int64_t input = place.first_input + place.fast;
+  const int64_t output = place.first_output + place.slow;
+  if (input < shape.inputs && output < shape.outputs)
+    tile[place.fast][place.slow] = widen(packed[packing.index(place.tap, input, output)]);
+  __syncthreads();
+  const int64_t weight = place.weight(shape);
+  if (weight >= 0) total[weight] += tile[place.slow][place.fast];
+}
+
+Packing cudnn_packing(const ConvolutionShape& shape) {
+  const Shape plain = cudnn_filter_shape(shape);
+  return {false, plain[1] * plain[2], plain[3], plain[0]};
 }
 
 }  // namespace
@@ -70,17 +96,16 @@ Filter pack_filter(Gpu& gpu, const ConvolutionShape& shape, const Tensor& weight
                    DType type) {
   Filter filter{shape};
   if (use == FilterUse::input_gradient) std::swap(filter.shape.inputs, filter.shape.outputs);
-  const Shape plain = cudnn_filter_shape(filter.shape);
-  Packing packing{suits_fused_convolution(filter.shape, type), plain[1] * plain[2], plain[3],
-                  plain[0]};
+  Packing packing = cudnn_packing(filter.shape);
+  packing.tiled = suits_fused_convolution(filter.shape, type);
   if (packing.tiled) {
     packing.inputs = round_up(packing.inputs, filter_tile);
     packing.outputs = round_up(packing.outputs, filter_tile);
   }
   filter.packed = gpu.memory().empty({packing.taps * packing.inputs * packing.outputs}, type);
   with_type(type, [&]<typename T>() {
-    launch(gpu, pack_filter_kernel<T>, filter.packed.size(), shape, use, packing, weights.data(),
-           filter.packed.data<T>());
+    launch_grid(gpu, grid_for(shape), dim3(block_threads), pack_filter_kernel<T>, shape, use,
+                packing, weights.data(), filter.packed.data<T>());
   });
   return filter;
 }
@@ -88,8 +113,8 @@ Filter pack_filter(Gpu& gpu, const ConvolutionShape& shape, const Tensor& weight
 void add_cudnn_filter(Gpu& gpu, const ConvolutionShape& shape, const Tensor& packed,
                       const Tensor& total) {
   with_type(packed.type(), [&]<typename T>() {
-    launch(gpu, add_filter_kernel<T>, total.size(), shape, packed.dim(3), packed.data<T>(),
-           total.data());
+    launch_grid(gpu, grid_for(shape), dim3(block_threads), add_filter_kernel<T>, shape,
+                cudnn_packing(shape), packed.data<T>(), total.data());
   });
 }
 
