@@ -1,12 +1,14 @@
 #include <contactnet/layers/plan.hpp>
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <utility>
 
 #include <contactnet/layers/arena.hpp>
 #include <contactnet/layers/calls.hpp>
 #include <contactnet/layers/fusion.hpp>
+#include <contactnet/layers/replays.hpp>
 
 namespace contactnet {
 namespace {
@@ -40,6 +42,8 @@ struct Plan::Steps {
   std::vector<std::unique_ptr<Prepared>> prepared;
   /// For each node, those that read it. An output has one more reader, which is never done.
   std::vector<std::vector<NodeId>> readers;
+  /// Only a GPU changes it, and there threads take turns.
+  mutable std::optional<Replays> replays;
 
   int size() const { return static_cast<int>(nodes.size()); }
 
@@ -97,7 +101,7 @@ struct Plan::Steps {
     return {first, second};
   }
 
-  /// Frees each value once its readers have run.
+  /// Frees the values whose readers have then all run.
   void run(const Stage& stage, Shared& state) const {
     Memory& memory = context.memory();
     const Tensor arena = memory.empty({stage.arena_bytes}, DType::uint8);
@@ -126,10 +130,8 @@ struct Plan::Steps {
     for (size_t index = 0; index < calls.size(); ++index) {
       NodeId id = stage.steps[index].id;
       const Node& node = nodes[id];
-      context.observer().report({"network", id, size()});
-      LayerCall call = std::move(calls[index]);
+      LayerCall& call = calls[index];
       for (const NodeId input : node.inputs) call.inputs.push_back(state.values[input]);
-      node.layer->forward(call);
       for (const Tensor& output : call.outputs) {
         state.values[id] = output;
         state.done[id] = true;
@@ -137,6 +139,15 @@ struct Plan::Steps {
       }
       for (const NodeId input : node.inputs) release(input);
     }
+
+    const auto run_calls = [&](const Observer& observer) {
+      for (size_t index = 0; index < calls.size(); ++index) {
+        const NodeId id = stage.steps[index].id;
+        observer.report({"network", id, size()});
+        nodes[id].layer->forward(calls[index]);
+      }
+    };
+    if (!replays->replay(calls, arena, [&] { run_calls({}); })) run_calls(context.observer());
   }
 
   /// Runs each step whose inputs are there.
@@ -178,6 +189,7 @@ Plan::Plan(const Context& context, const Graph& graph, const std::vector<std::st
     for (const NodeId input : node.inputs) steps_->readers[input].push_back(id);
   }
   for (const auto& [name, id] : steps_->outputs) steps_->readers[id].push_back(steps_->size());
+  steps_->replays.emplace(context, steps_->nodes);
 }
 
 Plan::Plan(Plan&&) noexcept = default;

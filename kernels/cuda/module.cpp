@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <contactnet/kernels/cuda/alignment/kernels.hpp>
+#include <contactnet/kernels/cuda/graphs.hpp>
 #include <contactnet/kernels/cuda/known_answers.hpp>
 #include <contactnet/kernels/cuda/nccl_links.hpp>
 #include <contactnet/kernels/cuda/network/kernels.hpp>
@@ -11,7 +12,7 @@
 namespace contactnet::cuda {
 namespace {
 
-class GpuBackend final : public Backend {
+class GpuBackend final : public Backend, public Recorder {
  public:
   explicit GpuBackend(int ordinal) : gpu_(ordinal) { check_known_answers(gpu_, *this); }
 
@@ -28,6 +29,7 @@ class GpuBackend final : public Backend {
   TriangleKernels* triangle() override { return &triangle_; }
   void synchronise() override { gpu_.synchronise(); }
   std::unique_ptr<DeviceLinks> make_links() override { return make_nccl_links(gpu_); }
+  Replay record(const std::function<void()>& work) override { return record_graph(gpu_, work); }
 
  private:
   Gpu gpu_;

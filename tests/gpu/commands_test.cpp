@@ -109,6 +109,21 @@ TEST_CASE_METHOD(Commands, "refine runs on tensor cores, and gives the CPU's map
                     read_npy(folder.path() / "cpu.npy")) < 0.01);
 }
 
+TEST_CASE_METHOD(Commands, "later maps are scored by a graph, if the card makes one", "[.double]") {
+  std::string command = "infer score --json --msa part.aln --contacts";
+  for (int map = 0; map < 4; ++map) {
+    const std::string name = fmt::format("{}.rr", map);
+    folder.write(name, fmt::format("3 40 0 8 1\n5 {} 0 8 0.5\n", 30 + map));
+    command += " " + name;
+  }
+  const json replayed = json::parse(run("", command).out);
+  CHECK(ledger()["graph_nodes"] > 0);
+  const json direct = json::parse(run("--fault graphs", command).out);
+  CHECK(ledger()["graph_nodes"] == 0);
+  CHECK(direct["device"] == "cuda:0");
+  CHECK(replayed["maps"] == direct["maps"]);
+}
+
 TEST_CASE_METHOD(Commands, "auto leaves a faulty GPU and says why; cuda is refused", "[.double]") {
   const auto [fault, cause] =
       GENERATE(table<std::string, std::string>({{"driver", "driver does not start"},

@@ -2,11 +2,14 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <functional>
 
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/layers/plan.hpp>
+#include <contactnet/models/model.hpp>
 #include <contactnet/models/networks/rrqnet.hpp>
 #include <contactnet/train/optimiser.hpp>
 #include <contactnet/train/trainer.hpp>
@@ -27,6 +30,7 @@ Ledger cost_of(const std::function<void()>& work) {
   const Ledger before = now;
   work();
   return {.launches = now.launches - before.launches,
+          .graph_nodes = now.graph_nodes - before.graph_nodes,
           .host_waits = now.host_waits - before.host_waits,
           .allocations = now.allocations - before.allocations,
           .tensor_core_flops = now.tensor_core_flops - before.tensor_core_flops,
@@ -58,10 +62,51 @@ TEST_CASE("a plan takes few launches, allocates nothing and waits only for its r
   const NamedTensors inputs = random_inputs(graph, {.length = 21}, random);
   plan.run(inputs);
   const Ledger cost = cost_of([&] { plan.run(inputs); });
-  CHECK(cost.launches <= 225 / 2);
+  CHECK(cost.launches + cost.graph_nodes <= 225 / 2);
   CHECK(cost.allocations == 0);
   CHECK(cost.host_waits == 1);
   CHECK(cost.float32_flops == 0);
+}
+
+TEST_CASE("a plan that repeats a shape is replayed as a graph, on its new inputs", "[.double]") {
+  const Context gpu = gpu_context();
+  const Graph graph = shipped_model(GENERATE(ModelKind::rcmpm, ModelKind::rrqnet)).network;
+  const auto make_plan = [&] { return Plan(gpu, graph, {"contacts"}, DType::float16); };
+  const Plan plan = make_plan();
+  Random random{4};
+  NamedTensors inputs;
+  Tensor found;
+  Ledger cost;
+  for (const int64_t length : {7, 9, 9, 9, 9, 9, 9, 9}) {
+    inputs = random_inputs(graph, {.length = length}, random);
+    cost = cost_of([&] { found = plan.run(inputs).at("contacts"); });
+  }
+  // Each input is converted first, and a plan has up to two stages.
+  CHECK(cost.launches <= std::ssize(inputs) + 5);
+  CHECK(cost.allocations == 0);
+  CHECK(cost.host_waits == 1);
+
+  const Plan fresh = make_plan();
+  Tensor expected;
+  const Ledger direct = cost_of([&] { expected = fresh.run(inputs).at("contacts"); });
+  CHECK(direct.graph_nodes == 0);
+  CHECK(cost.tensor_core_flops == direct.tensor_core_flops);
+  CHECK(std::ranges::equal(found.values(), expected.values()));
+}
+
+TEST_CASE("a plan that needs cuDNN goes on without a graph", "[.double]") {
+  const Context gpu = gpu_context();
+  Graph graph = build_rrqnet({.evolutionary_blocks = 1, .reconciliation_blocks = 1});
+  graph.initialise(1);
+  const Plan plan(gpu, graph, {"confidence"}, DType::float16);
+  Random random{5};
+  const NamedTensors inputs = random_inputs(graph, {.length = 6}, random);
+  const Tensor expected = plan.run(inputs).at("confidence");
+  const Ledger cost = cost_of([&] {
+    for (int run = 0; run < 6; ++run)
+      CHECK(std::ranges::equal(plan.run(inputs).at("confidence").values(), expected.values()));
+  });
+  CHECK(cost.graph_nodes == 0);
 }
 
 TEST_CASE("a training step waits twice, and Muon's launches are few", "[.double]") {

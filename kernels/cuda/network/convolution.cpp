@@ -27,6 +27,13 @@ bool changes_nothing(const Epilogue& epilogue) {
          epilogue.activation == Activation::identity;
 }
 
+/// A graph could outlive the cuDNN plan that holds its code.
+void refuse_recording(const Gpu& gpu) {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(gpu.stream(), &status), "describe its stream");
+  if (status != cudaStreamCaptureStatusNone) throw Error("cuDNN's convolutions are not recorded");
+}
+
 /// The activations, or a copy of them with that shape on cuDNN's boundary. The copy goes in `room`,
 /// unless that is absent.
 Tensor padded(Gpu& gpu, const Tensor& input, const Shape& shape, Tensor room = {}) {
@@ -69,6 +76,7 @@ void GpuConvolution::convolve(const Tensor& input, const Filter& filter, const E
   if (suits_fused_convolution(shape, input.type())) {
     return fused_convolution(gpu_, input, filter, epilogue, result);
   }
+  refuse_recording(gpu_);
   const ConvolutionProblem problem = problem_of(ConvolutionPass::forward, shape, input.spec());
   const auto room_for = [&](const Tensor& tensor, const Shape& wanted) {
     return tensor.shape() == wanted ? Tensor() : workspace.take({wanted, input.type()});

@@ -59,6 +59,7 @@ void add(nlohmann::json& total, Number amount) {
   flock(lock, LOCK_EX);
   nlohmann::json totals = nlohmann::json::parse(std::ifstream(path));
   add(totals["launches"], ledger.launches);
+  add(totals["graph_nodes"], ledger.graph_nodes);
   add(totals["host_waits"], ledger.host_waits);
   add(totals["allocations"], ledger.allocations);
   add(totals["bytes_copied"], ledger.bytes_copied);

@@ -10,6 +10,8 @@ namespace gpu_double {
 struct Ledger {
   /// Our kernels, library calls, and clears and copies within the card.
   int64_t launches = 0;
+  /// What the launches of graphs held. Each such launch counts as one above.
+  int64_t graph_nodes = 0;
   int64_t host_waits = 0;
   int64_t allocations = 0;
   /// Between the host and the card.

@@ -75,6 +75,7 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 
 cudaError_t cudaMalloc(void** address, size_t bytes) {
   const auto turn = take_turn();
+  refuse_while_recording("memory was allocated");
   if (bytes > static_cast<size_t>(card().memory_bytes - bytes_in_use)) {
     return cudaErrorMemoryAllocation;
   }
@@ -139,6 +140,7 @@ cudaError_t cudaMemcpyAsync(void* target, const void* source, size_t bytes, cuda
   if (is_on_card(source) && is_on_card(target)) {
     count_call("copy");
   } else {
+    refuse_while_recording("the host's memory was copied");
     ledger.bytes_copied += bytes;
   }
   enqueue(stream, [=] { std::memcpy(target, source, bytes); });
