@@ -20,7 +20,7 @@ double core_seconds(Feature feature, const Alignment& alignment) {
     case Feature::precision:
       return counts + 3e-11 * order * order * order;
     case Feature::plmdca:
-      return weights + 1e-8 * (depth + 500) * length * length;
+      return weights + 4e-9 * (depth + 1500) * length * length;
     case Feature::mfdca:
     case Feature::covariation:
       return counts + 8e-12 * order * order * std::min(order, 2 * depth);
