@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include <contactnet/core/error.hpp>
 #include <contactnet/core/files.hpp>
+#include <contactnet/data/json_output.hpp>
 
 namespace contactnet::app {
 
 void print_json(const Json& value) {
-  fmt::print("{}\n", value.dump(-1, ' ', false, Json::error_handler_t::replace));
+  fmt::print("{}", json_line(value));
 }
 
 void check_svg_extension(const std::filesystem::path& output) {
@@ -23,10 +22,6 @@ void check_json_has_room(bool json, const std::filesystem::path& output) {
   if (json && is_standard_output(output)) {
     throw InputError("--json and -o cannot both use standard output");
   }
-}
-
-Json position_json(const ChainLayout& chains, int64_t position) {
-  return chains.count() == 1 ? Json(position + 1) : Json(chains.label(position));
 }
 
 }  // namespace contactnet::app

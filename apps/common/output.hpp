@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 
-#include <contactnet/data/chain_layout.hpp>
 #include <contactnet/data/text_output.hpp>
 
 namespace contactnet::app {
@@ -18,8 +17,5 @@ void check_svg_extension(const std::filesystem::path& output);
 
 /// Throws InputError if a report would be mixed into an output that goes to standard output.
 void check_json_has_room(bool json, const std::filesystem::path& output);
-
-/// A position as users see it: a number from 1, or in a complex a label such as "B40".
-Json position_json(const ChainLayout& chains, int64_t position);
 
 }  // namespace contactnet::app

@@ -6,6 +6,7 @@
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/models/inference/report.hpp>
+#include <contactnet/models/results/outputs.hpp>
 #include "apps/common/output.hpp"
 #include "apps/common/reading_flags.hpp"
 #include "apps/infer/arguments.hpp"
@@ -30,10 +31,7 @@ void check_outputs(const RefineArguments& arguments) {
   if (arguments.name().empty()) throw CLI::RequiredError("--output");
   if (!arguments.output.empty()) check_map_output(arguments.output, arguments.writing);
   const fs::path& distances = arguments.distances;
-  if (!distances.empty() && (extension_of(distances) != ".npz" || distances.extension() == ".gz") &&
-      !is_stream(distances)) {
-    throw InputError(distances.string(), "a distogram's name must end in .npz");
-  }
+  if (!distances.empty()) check_distogram_path(distances);
   for (const fs::path& file : {arguments.output, arguments.plot, distances})
     check_json_has_room(arguments.common.json, file);
   arguments.check_outputs({arguments.scoring_model}, distances);
@@ -41,19 +39,11 @@ void check_outputs(const RefineArguments& arguments) {
 
 std::string draw(const RefineArguments& arguments, const Target& target, const RefineResult& result,
                  const NativeContacts& truth) {
-  const PairSelection& selection = arguments.writing.selection;
-  const PlotOptions options{
-      .title = (arguments.files.msa.empty() ? arguments.name() : arguments.files.msa)
-                   .filename()
-                   .string(),
-      .native = truth.length > 0 ? &truth : nullptr,
-      .secondary_structure =
-          result.secondary_structure ? secondary_structure_of(result.secondary_structure) : "",
-      .coverage = coverage_of(target.alignment),
-      .region = selection.region,
-      .separation = selection.separation};
-  return plot_refinement(result.rough, result.refined,
-                         candidates_of(result.refined, selection).count, options);
+  const fs::path& named = arguments.files.msa.empty() ? arguments.name() : arguments.files.msa;
+  return plot_refined(result, arguments.writing.selection,
+                      {.title = named.filename(),
+                       .native = truth.length > 0 ? &truth : nullptr,
+                       .coverage = coverage_of(target.alignment)});
 }
 
 /// With --score, the refined map and the user's own are judged on the evidence already in hand.

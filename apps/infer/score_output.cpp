@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/file_kind.hpp>
 #include <contactnet/data/model_output.hpp>
 #include <contactnet/data/text_output.hpp>
 #include <contactnet/models/inference/report.hpp>
+#include <contactnet/models/results/outputs.hpp>
 #include "apps/common/output.hpp"
 
 namespace contactnet::app {
@@ -48,61 +47,20 @@ std::string report(const ScoreArguments& arguments, const ScoreResult& result) {
   return text;
 }
 
-std::vector<ResidueFigures> figures_by_rank(const ScoreArguments& arguments,
-                                            const ScoreResult& result, const Target& target) {
-  constexpr size_t most_panels = 20;
-  std::vector<ResidueFigures> panels;
-  for (const size_t k : ranking(result)) {
-    if (panels.size() == most_panels) break;
-    const MapScore& map = result.maps[k];
-    panels.push_back(
-        {fmt::format("{}. {}: expected F1 {:.2f}{}", panels.size() + 1,
-                     arguments.files.contacts[k].string(), map.expected_f1.value_or(0),
-                     map.truth ? fmt::format(", true {:.2f}", map.truth->accuracy.f1()) : ""),
-         filled_residue_f1(map), plddt_of(target.maps[k]),
-         map.truth ? map.truth->residue_f1 : std::vector<double>()});
-  }
-  return panels;
-}
-
 std::string draw(const ScoreArguments& arguments, const ScoreResult& result, const Target& target,
                  const NativeContacts& truth) {
-  const size_t best = ranking(result).front();
-  const MapScore& map = result.maps[best];
-  PlotOptions options{.native = truth.length > 0 ? &truth : nullptr,
-                      .chains = result.query.chains,
+  return plot_scores(result, target.maps, arguments.files.contacts,
+                     {.title = arguments.target,
+                      .native = truth.length > 0 ? &truth : nullptr,
                       .coverage = coverage_of(target.alignment),
-                      .region = arguments.selection.region};
-  if (truth.distances.empty() && !map.residues.empty()) {
-    options.secondary_structure =
-        secondary_structure_of(target.maps[best].distances, result.run.length);
-  } else if (truth.distances.empty() && result.secondary_structure) {
-    options.secondary_structure = secondary_structure_of(result.secondary_structure);
-  }
-  const auto is_model = [](const MapScore& one) {
-    return !one.residues.empty() && one.expected_f1;
-  };
-  if (std::ranges::all_of(result.maps, is_model)) {
-    options.title = arguments.target.empty() ? "Models along the chain" : arguments.target;
-    options.score_name = "expected F1 of a residue's contacts";
-    return plot_residues(figures_by_rank(arguments, result, target), options);
-  }
-  options.title = fmt::format("{}: expected precision {:.2f}", name_of(arguments, best),
-                              map.expected_precision);
-  return plot_contacts(result.run.length, map.contacts, options);
+                      .region = arguments.selection.region});
 }
 
 void write_best_model(const ScoreArguments& arguments, const ScoreResult& result,
                       const Target& target) {
   const size_t best = ranking(result).front();
   const std::filesystem::path& file = arguments.files.contacts[best];
-  if (!result.maps[best].expected_f1) {
-    throw InputError(arguments.output.string(),
-                     "these weights give no figure for each residue; the shipped ones do");
-  }
-  std::vector<double> figures = filled_residue_f1(result.maps[best]);
-  for (double& figure : figures) figure *= 100;
-  write_b_factors(file, target.maps[best], figures, arguments.output);
+  write_scored_model(result.maps[best], target.maps[best], file, arguments.output);
   if (result.maps.size() == 1) return;
   arguments.common.observer().note(
       printable(arguments.output.string() + " holds the best model, " + file.string()));
@@ -143,12 +101,7 @@ void write_scores(const ScoreArguments& arguments, const ScoreResult& result, co
     if (!arguments.common.json) return;
   }
   if (content == Content::candidates) {
-    write_map({.length = result.run.length,
-               .sequence = result.query.sequence,
-               .contacts = result.maps[0].contacts,
-               .residues = result.maps[0].residues,
-               .chains = result.query.chains},
-              output, writing_of(arguments));
+    write_map(scored_candidates(result.maps[0], result.query), output, writing_of(arguments));
   }
   arguments.print(report(arguments, result));
 }

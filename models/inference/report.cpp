@@ -4,30 +4,24 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include <contactnet/data/json_output.hpp>
 #include <contactnet/data/text_output.hpp>
 
 namespace contactnet {
 namespace fs = std::filesystem;
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 template <typename T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
-}
-
-Json position_json(int64_t position, const ChainLayout& chains) {
-  return chains.count() == 1 ? Json(position + 1) : Json(chains.label(position));
 }
 
 Json pairs_json(const std::vector<Contact>& pairs, const ChainLayout& chains) {
   Json list = Json::array();
   for (const auto& [i, j, score] : pairs)
     list.push_back(
-        Json::array({position_json(i, chains), position_json(j, chains), shortest(score)}));
+        Json::array({json_position(chains, i), json_position(chains, j), shortest(score)}));
   return list;
 }
 
@@ -36,7 +30,7 @@ Json residues_json(const std::vector<double>& figures, const ChainLayout& chains
   for (int64_t i = 0; i < std::ssize(figures); ++i) {
     if (!std::isnan(figures[i]))
       list.push_back(
-          Json::array({position_json(i, chains), shortest(static_cast<float>(figures[i]))}));
+          Json::array({json_position(chains, i), shortest(static_cast<float>(figures[i]))}));
   }
   return list;
 }
@@ -90,11 +84,6 @@ Json run_json(const RunSummary& run) {
           {"device", run.device},
           {"estimated_bytes", run.estimated_bytes},
           {"seconds", {{"features", run.feature_seconds}, {"network", run.network_seconds}}}};
-}
-
-// File names need not be UTF-8.
-std::string line_of(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 std::string two_decimals(std::optional<double> value) {
@@ -154,20 +143,20 @@ std::string to_json(const ScoreResult& result, const std::vector<fs::path>& file
   Json report = run_json(result.run);
   report["too_close_to_call"] = std::move(close);
   report["maps"] = std::move(maps);
-  return line_of(report);
+  return json_line(report);
 }
 
 std::string to_json(const RefineResult& result, const fs::path& output) {
   Json report = run_json(result.run);
   report["output"] = output.string();
-  return line_of(report);
+  return json_line(report);
 }
 
 std::string to_json(const ManifestSummary& summary) {
-  return line_of({{"done", summary.done},
-                  {"skipped", summary.skipped},
-                  {"failed", summary.failed},
-                  {"summary", summary.table.string()}});
+  return json_line({{"done", summary.done},
+                    {"skipped", summary.skipped},
+                    {"failed", summary.failed},
+                    {"summary", summary.table.string()}});
 }
 
 std::string to_table(const ScoreResult& result, const std::vector<fs::path>& files) {
