@@ -78,6 +78,13 @@ target_link_libraries(contactnet_objects PRIVATE contactnet_warnings contactnet_
 set_target_properties(contactnet_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+set(CONTACTNET_COMMON_HEADERS <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map>
+  <memory> <mutex> <numeric> <optional> <random> <span> <string> <vector> <fmt/format.h>)
+# The ordinary build goes without, and so shows up any include that is missing.
+if(CONTACTNET_SANITIZE OR NOT PROJECT_IS_TOP_LEVEL)
+  target_precompile_headers(contactnet_objects PRIVATE ${CONTACTNET_COMMON_HEADERS})
+endif()
+
 add_library(contactnet SHARED $<TARGET_OBJECTS:contactnet_objects>)
 add_library(contactnet::contactnet ALIAS contactnet)
 target_compile_features(contactnet PUBLIC cxx_std_20)

@@ -6,7 +6,7 @@
 
 namespace [[gnu::visibility("default")]] contactnet {
 
-/// The CPUs in this process's affinity mask.
+/// The CPUs in this process's affinity mask, within any CPU quota.
 int available_threads();
 
 /// Bytes of host memory that this process can still take: the least that the system, its control

@@ -5,7 +5,11 @@ include(Catch)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(contactnet_test_support STATIC ${support_sources})
 target_include_directories(contactnet_test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_options(contactnet_test_support PUBLIC -O1)
+# Tests take longer to compile than to run.
+target_compile_options(contactnet_test_support PUBLIC -Og)
+target_precompile_headers(contactnet_test_support PUBLIC ${CONTACTNET_COMMON_HEADERS}
+  <catch2/catch_approx.hpp> <catch2/catch_test_macros.hpp> <catch2/generators/catch_generators.hpp>
+  <catch2/matchers/catch_matchers_string.hpp>)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   CONTACTNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(contactnet_test_support
