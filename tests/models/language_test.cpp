@@ -139,7 +139,8 @@ TEST_CASE("the makers' models give what transformers gives", "[language][real]")
     CHECK_THAT(exact.contacts.slice(pairs[k][0], 1).data()[pairs[k][1]],
                WithinAbs(known.contacts[k], 1e-4));
   }
-  check_close(LanguageModel(context, known.name).run(ubiquitin), exact, 0.15);
+  // This is for CPUs without VNNI, whose 7-bit inputs round twice as coarsely.
+  check_close(LanguageModel(context, known.name).run(ubiquitin), exact, 0.25);
 }
 
 }  // namespace
