@@ -5,6 +5,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <sstream>
 
 #include <contactnet/core/files.hpp>
 #include <contactnet/data/features/alignment_features.hpp>
@@ -155,6 +156,11 @@ void print_facts(const Json& facts, int indent = 0) {
       fmt::print("{}\n", label);
       for (const Json& part : value.is_object() ? Json::array({value}) : value)
         print_facts(part, indent + 2);
+    } else if (value.is_string() && value.get<std::string>().ends_with('\n')) {
+      fmt::print("{}\n", label);
+      std::istringstream lines(value.get<std::string>());
+      for (std::string line; std::getline(lines, line);)
+        fmt::print("{:{}}{}\n", "", indent + 2, printable(line));
     } else {
       fmt::print("{:<19} {}\n", label,
                  value.is_string() ? printable(value.get<std::string>()) : value.dump());

@@ -73,8 +73,11 @@ TEST_CASE_METHOD(Workplace, "inspect reads files, gzip on standard input, and mo
   const json contacts = json_of("contactnet inspect " + map);
   CHECK(contacts["pairs"] == 2);
   CHECK(contacts["top"] == json{1, 9, 0.75});
-  save_model(test::transparent_rrqnet(), folder.path() / "m.h5");
+  Model model = test::transparent_rrqnet();
+  model.notes["config"] = "seed: 1\ntraining.crop: 8\n";
+  save_model(model, folder.path() / "m.h5");
   CHECK(json_of("contactnet inspect m.h5")["network"] == "rrQNet");
+  CHECK_THAT(run("contactnet inspect m.h5").out, ContainsSubstring("1\n    training.crop: 8\n"));
 }
 
 TEST_CASE_METHOD(Workplace, "convert renumbers along the query, and spares its input") {
