@@ -82,7 +82,7 @@ constexpr std::array query_table = std::to_array<QueryInput>({
      {},
      {},
      [](const QueryView& view) { return separation_input(view.residues, view.source.chains()); }},
-    {"covariation", pairs, residue_axis_count* residue_axis_count, FeatureSet::covariation,
+    {"covariation", pairs, residue_axis_count * residue_axis_count, FeatureSet::covariation,
      "components"},
     {"covariation_summary", pairs, coupling_summary_channels, FeatureSet::covariation, "summary"},
     {"language_residues", residues, 0, FeatureSet::language, "embeddings"},

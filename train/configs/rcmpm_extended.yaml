@@ -1,4 +1,4 @@
-# The RCMPM that ships. It needs `contactnet fetch`, and about 16 GB of cache.
+# The first pass of the RCMPM that ships. It needs `contactnet fetch`, and about 16 GB of cache.
 data:
   train:
     - ../../corpus/train/manifest.tsv

@@ -32,7 +32,7 @@ language:
 maps: {plmdca: 0.6, couplings: 0.06, given: 0.04, refined: 0, informed: 0.07, simulated: 0.02, decoy: 0.02, structure: 0.19}
 
 training:
-  epochs: 3
+  epochs: 2
   steps: 2400
   batch: 1
   crop: 264

@@ -1,4 +1,5 @@
-# The rrQNet that ships. Its evolutionary module is rcmpm_extended.yaml's model.
+# The rrQNet that ships. It takes its evolutionary module, and the maps of a refiner, from
+# rcmpm_second_pass.yaml's model.
 data:
   train:
     - ../../corpus/train/manifest.tsv
@@ -9,12 +10,13 @@ data:
   cache: ../../runs/cache
   thinned_share: 0.4
   thinned_rows: 100
-  weights: {alignment: 1.3, bare: 0.3, rare: 4}
+  shuffled_share: 0.45
+  weights: {alignment: 0.7, bare: 0.07, rare: 4}
 output: ../../runs/rrqnet_extended
 
 model:
   design: extended
-  evolutionary: ../../runs/rcmpm_extended/model.h5
+  evolutionary: ../../runs/rcmpm_second_pass/model.h5
   width: 32
   reconciliation_blocks: 6
   kernel: 3
@@ -24,27 +26,27 @@ model:
 
 language:
   model: esm2
-  alignment_share: 0.2
-  sequence_share: 0.65
-  longest: 200
-  longer_share: 0.25
+  alignment_share: 0.5
+  sequence_share: 0.85
+  longest: 1
+  longer_share: 0.075
 
-maps: {plmdca: 0.03, couplings: 0.12, given: 0.04, refined: 0.09, informed: 0.1, simulated: 0.04, decoy: 0.06, structure: 0.52, per_chain: 3, wrong_weight: 1.3}
+maps: {plmdca: 0.03, couplings: 0.14, given: 0.07, refined: 0.11, informed: 0.15, simulated: 0.04, decoy: 0.04, structure: 0.42, per_chain: 3, wrong_weight: 1.3}
 
 training:
   epochs: 10
   steps: 2500
   batch: 1
-  crop: 144
+  crop: 168
   joined: 0.15
   balanced: true
   average_steps: 400
 
 optimiser:
   name: muon
-  learning_rate: 0.0025
+  learning_rate: 0.0015
   momentum: 0.95
-  weight_decay: 0.1
+  weight_decay: 0.05
   clip: 5
   warmup_steps: 100
-  decay_share: 0.5
+  decay_share: 0.9
