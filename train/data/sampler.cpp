@@ -71,8 +71,11 @@ std::vector<std::vector<int64_t>> Sampler::plan(int64_t epoch) const {
   std::vector<int64_t> drawn;
   double ahead = random.uniform(0.001F, 0.999F) * spacing;
   for (int64_t chain = 0; std::ssize(drawn) < count; ++chain) {
-    for (ahead -= shares_.at(chain); ahead < 0 && std::ssize(drawn) < count; ahead += spacing)
+    ahead -= shares_.at(chain);
+    while (ahead < 0 && std::ssize(drawn) < count) {
       drawn.push_back(chain);
+      ahead += spacing;
+    }
   }
   std::ranges::shuffle(drawn, random.engine());
   const int64_t window = 32 * settings_.batch;
