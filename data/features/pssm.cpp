@@ -14,8 +14,6 @@ namespace contactnet {
 namespace {
 
 constexpr int amino_acids = state_count - 1;
-/// Nats in a unit of BLOSUM62, without gaps.
-constexpr double score_unit = 0.3176;
 constexpr double pseudocounts = 10;
 
 using Distribution = std::array<double, amino_acids>;
@@ -34,7 +32,7 @@ std::array<Distribution, amino_acids> substitutions() {
   std::array<Distribution, amino_acids> rows{};
   for (int a = 0; a < amino_acids; ++a) {
     for (int b = 0; b < amino_acids; ++b) {
-      rows[a][b] = background[b] * std::exp(score_unit * scores[place(a) * amino_acids + place(b)]);
+      rows[a][b] = background[b] * std::exp(pssm_unit * scores[place(a) * amino_acids + place(b)]);
     }
   }
   return rows;
@@ -104,7 +102,7 @@ Tensor position_specific_scores(const Alignment& alignment) {
       const double frequency = (observations * residues[b] + pseudocounts * expected) /
                                ((observations + pseudocounts) * total);
       scores.data()[i * amino_acids + b] =
-          static_cast<float>(std::log(frequency / background[b]) / score_unit);
+          static_cast<float>(std::log(frequency / background[b]) / pssm_unit);
     }
   }
   return scores;

@@ -288,7 +288,7 @@ ContactMap map_from_structure(const Structure& structure, const MapOptions& opti
     placed = place_structure(structure, options.chain, query, observer);
   }
   NativeContacts native = native_of(placed);
-  observer.note(fmt::format("the map is the contacts of chain {}, which covers {} of {} residues",
+  observer.note(fmt::format("chain {} is read, which covers {} of {} residues",
                             excerpt(native.mapping.chain), native.mapping.resolved, native.length));
   report_placement(placed, observer);
   ContactMap map = map_from_distances(std::move(native.distances), native.length);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <contactnet/models/inference/prediction.hpp>
+
 namespace contactnet {
 namespace {
 
@@ -28,6 +30,12 @@ bool try_plan(const Plan& plan, NamedTensors shared, size_t count, const Engine:
 }  // namespace
 
 Engine::Engine(Model model, const Context& context) : model_(std::move(model)), context_(context) {}
+
+const std::string& Engine::prior_key() const {
+  const std::lock_guard lock(loading_);
+  if (prior_key_.empty()) prior_key_ = contactnet::prior_key(model_);
+  return prior_key_;
+}
 
 const Plan& Engine::plan(const Stage& stage, DType type) const {
   const std::lock_guard lock(loading_);

@@ -48,6 +48,8 @@ class Engine {
  private:
   friend class Job;
 
+  /// That of prediction.hpp, hashed once.
+  const std::string& prior_key() const;
   const Plan& plan(const Stage& stage, DType type) const;
 
   Model model_;
@@ -55,6 +57,7 @@ class Engine {
   mutable std::mutex loading_;
   mutable std::map<std::tuple<Stage, DType>, Plan> plans_;
   mutable std::map<std::string, LanguageModel> language_models_;
+  mutable std::string prior_key_;
   mutable std::mutex gpu_turn_;
 };
 

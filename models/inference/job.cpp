@@ -6,27 +6,11 @@
 #include <set>
 #include <utility>
 
-#include <contactnet/core/fingerprint.hpp>
 #include <contactnet/models/inference/live_features.hpp>
 #include <contactnet/models/inference/prediction.hpp>
 
 namespace contactnet {
 namespace {
-
-/// Changes with the language model that the weights were trained with, and how they read it.
-std::string language_key(const Model& model) {
-  const auto trained_with = model.notes.find(language_note);
-  if (trained_with == model.notes.end()) return "any";
-  const Tensor& projection = model.graph(language_part).nodes().back().weights.at(0);
-  return Fingerprint().add(trained_with->second).add(projection).text();
-}
-
-/// Changes with all that stands between the evidence and the prior.
-std::string prior_key(const Model& model) {
-  const Model predictor{.network = model.graph(predictor_of(model)),
-                        .parts = {{property_part, model.graph(property_part)}}};
-  return fingerprint_of(predictor) + language_key(model);
-}
 
 /// The model is loaded only if the evidence lacks its features.
 LanguageReading language_reading(const Engine& engine, const Evidence& evidence) {
@@ -70,19 +54,25 @@ Job::Job(const Engine& engine, int64_t length)
   lap_start_ = Clock::now();
 }
 
-Job::Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evidence)
+Job::Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evidence, Profiles given)
     : Job(engine, evidence.alignment().length()) {
   const Context& context = engine.context();
   const Model& model = engine.model();
   const Alignment& alignment = evidence.alignment();
   const LanguageReading language = language_reading(engine, evidence);
-  evidence_ = &evidence;
   features_ = std::make_unique<LiveFeatures>(context, evidence, language);
-  const bool is_first_use = !LiveFeatures::is_kept(evidence, FeatureSet::columns, language);
+  const FeatureSet profile = profile_set(model.network);
+  const bool is_first_use = !LiveFeatures::is_kept(evidence, profile, language);
+  given_ = std::move(given);
 
   std::vector<Stage> to_run = stages;
-  if (model.network.has_input("prior") && prior()) std::erase(to_run, prior_stage(model));
-  std::set<FeatureSet> sets{FeatureSet::columns};
+  if (model.network.has_input("prior")) {
+    // The evidence keeps only a prior that rests on it alone.
+    if (!given_.pssm && !given_.secondary_structure && !given_.accessibility)
+      prior_ = &evidence.priors_[engine.prior_key()];
+    if (*prior_) std::erase(to_run, prior_stage(model));
+  }
+  std::set<FeatureSet> sets{profile};
   for (const Stage& stage : to_run) sets.merge(features_read_by(model.graph(stage.graph)));
   const int64_t columns = language.projection ? language_columns : 0;
   int64_t bytes =
@@ -96,7 +86,9 @@ Job::Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evide
 
   summary_.language_model = evidence.language_model();
   summary_.depth = alignment.depth();
-  summary_.neff = features_->feature(FeatureSet::columns, "neff").values()[0];
+  summary_.neff = features_->feature(profile, "neff").values()[0];
+  if (const Tensor rest = features_->feature(profile, "rest"))
+    summary_.used = {static_cast<int64_t>(rest.values()[0]), rest.values()[1]};
   if (const std::string caution = summary_.caution(); is_first_use && !caution.empty()) {
     context.observer().warn(
         caution + (model.parts.contains(language_part) ? "; add --language-model esm2" : ""));
@@ -114,13 +106,21 @@ Job::Job(const Engine& engine, const std::vector<Stage>& stages, Tensor precisio
   features_ = std::make_unique<GivenPrecision>(engine.context(), std::move(precision));
 }
 
-std::shared_ptr<const Prior>& Job::prior() {
-  if (prior_ == nullptr) prior_ = &evidence_->priors_[prior_key(engine_.model())];
-  return *prior_;
+QueryView Job::view() {
+  const Model& model = engine_.model();
+  QueryView view{*features_};
+  if (model.parts.contains(property_part))
+    view.profiles = complete_profiles(engine_, *features_, given_);
+  if (!model.network.has_input("prior")) return view;
+  begin_networks();
+  if (!*prior_)
+    *prior_ = std::make_shared<Prior>(predict_prior(engine_, view, view.source.chains()));
+  view.prior = prior_->get();
+  return view;
 }
 
 void Job::begin_networks() {
-  summary_.feature_seconds = lap();
+  if (!std::exchange(networks_began_, true)) summary_.feature_seconds = lap();
 }
 
 RunSummary Job::finish() {

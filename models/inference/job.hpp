@@ -8,7 +8,7 @@
 #include <contactnet/models/inference/engine.hpp>
 #include <contactnet/models/inference/evidence.hpp>
 #include <contactnet/models/inference/target.hpp>
-#include <contactnet/models/inputs/features.hpp>
+#include <contactnet/models/inputs/inputs.hpp>
 
 namespace contactnet {
 
@@ -17,17 +17,19 @@ namespace contactnet {
 /// evidence has kept is not counted.
 class Job {
  public:
-  Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evidence);
+  /// The profiles that are not `given` are predicted.
+  Job(const Engine& engine, const std::vector<Stage>& stages, Evidence& evidence,
+      Profiles given = {});
   /// From a precision matrix, [1, L, L, 441] on the host.
   Job(const Engine& engine, const std::vector<Stage>& stages, Tensor precision);
 
   const Engine& engine() const { return engine_; }
-  FeatureSource& features() { return *features_; }
 
-  /// What the evidence keeps of this model's predictor; null until a job fills it.
-  std::shared_ptr<const Prior>& prior();
+  /// The features, with the profiles and the prior if the model reads them. The job must outlive
+  /// it.
+  QueryView view();
 
-  /// Ends the timing of the features.
+  /// Ends the timing of the features, unless the prior has.
   void begin_networks();
   RunSummary finish();
 
@@ -38,12 +40,15 @@ class Job {
   double lap();
 
   const Engine& engine_;
-  Evidence* evidence_ = nullptr;
-  std::shared_ptr<const Prior>* prior_ = nullptr;
+  Profiles given_;
+  /// The prior is held by the evidence, or else here.
+  std::shared_ptr<const Prior> own_prior_;
+  std::shared_ptr<const Prior>* prior_ = &own_prior_;
   std::unique_lock<std::mutex> turn_;
   std::unique_ptr<FeatureSource> features_;
   RunSummary summary_;
   Clock::time_point lap_start_;
+  bool networks_began_ = false;
 };
 
 /// Throws InputError, with the figures, unless `feature_bytes` fit in memory, and then the stages

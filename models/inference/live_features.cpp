@@ -17,7 +17,7 @@ LiveFeatures::LiveFeatures(const Context& context, Evidence& evidence, LanguageR
     : context_(context),
       evidence_(evidence),
       language_(std::move(language)),
-      alignment_features_(context, evidence.alignment()) {}
+      sets_(context, evidence.alignment()) {}
 
 bool LiveFeatures::is_kept(const Evidence& evidence, FeatureSet set,
                            const LanguageReading& language) {
@@ -33,17 +33,16 @@ const NamedTensors& LiveFeatures::features(FeatureSet set) {
 
 NamedTensors LiveFeatures::compute(FeatureSet set) {
   if (set == FeatureSet::precision) {
-    precision_ = alignment_features_.precision();
+    precision_ = sets_.precision();
     return precision_features(context_, precision_);
   }
-  if (set != FeatureSet::language)
-    return alignment_features(set, evidence_.alignment(), alignment_features_);
+  if (set != FeatureSet::language) return sets_.compute(set);
   if (language_.model == nullptr) return {};
   return language_features(*language_.model, language_.projection, evidence_.alignment());
 }
 
 Tensor LiveFeatures::precision(const Residues& /*residues*/, DiagonalBlocks diagonal) {
-  Tensor matrix = precision_ ? std::exchange(precision_, {}) : alignment_features_.precision();
+  Tensor matrix = precision_ ? std::exchange(precision_, {}) : sets_.precision();
   if (diagonal == DiagonalBlocks::cleared) clear_diagonal_blocks(context_, matrix);
   return matrix;
 }

@@ -33,7 +33,7 @@ class LiveFeatures final : public FeatureSource {
   const Context& context_;
   Evidence& evidence_;
   LanguageReading language_;
-  AlignmentFeatures alignment_features_;
+  AlignmentSets sets_;
   /// Held from the making of its summary until it is taken.
   Tensor precision_;
 };

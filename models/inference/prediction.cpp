@@ -3,12 +3,25 @@
 #include <utility>
 #include <vector>
 
+#include <contactnet/core/fingerprint.hpp>
+
 namespace contactnet {
 namespace {
 
+/// The language model's fingerprint; empty if there was none.
+std::string language_trained_with(const Model& model) {
+  const auto note = model.notes.find(language_note);
+  return note == model.notes.end() ? "" : note->second;
+}
+
+const Tensor& projection_kernel(const Model& model) {
+  return model.graph(language_part).nodes().back().weights.at(0);
+}
+
 template <typename Predict>
-Profiles completed(Profiles given, FeatureSource& source, const Predict& predict) {
-  if (!given.pssm) given.pssm = source.feature(FeatureSet::columns, "pssm");
+Profiles completed(Profiles given, const Graph& properties, FeatureSource& source,
+                   const Predict& predict) {
+  if (!given.pssm) given.pssm = source.feature(profile_set(properties), "pssm");
   if (given.secondary_structure && given.accessibility) return given;
   const NamedTensors outputs = predict({"secondary_structure", "accessibility"});
   const Shape shape = {source.length(), 3};
@@ -26,25 +39,36 @@ std::string predictor_of(const Model& model) {
 }
 
 Tensor language_projection(const Model& model, const LanguageModel& language) {
-  const auto trained_with = model.notes.find(language_note);
-  if (trained_with == model.notes.end() || trained_with->second != language.fingerprint())
-    return {};
-  const Tensor kernel = model.graph(language_part).nodes().back().weights.at(0);
-  return kernel.reshaped({language.attention_maps(), language_columns});
+  if (language_trained_with(model) != language.fingerprint()) return {};
+  return projection_kernel(model).reshaped({language.attention_maps(), language_columns});
+}
+
+std::string language_key(const Model& model) {
+  const std::string language = language_trained_with(model);
+  if (language.empty()) return "any";
+  return Fingerprint().add(language).add(projection_kernel(model)).text();
+}
+
+std::string prior_key(const Model& model) {
+  const Model predictor{.network = model.graph(predictor_of(model)),
+                        .parts = {{property_part, model.graph(property_part)}}};
+  return fingerprint_of(predictor) + language_key(model);
 }
 
 Profiles complete_profiles(const Context& context, const Graph& properties, FeatureSource& source,
                            Profiles given) {
-  return completed(std::move(given), source, [&](const std::vector<std::string>& outputs) {
-    return Plan(context, properties, outputs).run(query_inputs(properties, {source}));
-  });
+  return completed(
+      std::move(given), properties, source, [&](const std::vector<std::string>& outputs) {
+        return Plan(context, properties, outputs).run(query_inputs(properties, {source}));
+      });
 }
 
 Profiles complete_profiles(const Engine& engine, FeatureSource& source, Profiles given) {
-  return completed(std::move(given), source, [&](const std::vector<std::string>& outputs) {
-    return engine.run({property_part, outputs},
-                      query_inputs(engine.model().graph(property_part), {source}));
-  });
+  const Graph& properties = engine.model().graph(property_part);
+  return completed(
+      std::move(given), properties, source, [&](const std::vector<std::string>& outputs) {
+        return engine.run({property_part, outputs}, query_inputs(properties, {source}));
+      });
 }
 
 Tensor default_rough_scores(const Graph& predictor, FeatureSource& source) {
@@ -70,6 +94,11 @@ NamedTensors predictor_inputs(const Graph& predictor, const QueryView& view,
 
 Stage prior_stage(const Model& model) {
   return {predictor_of(model), {"contacts", "distances"}};
+}
+
+std::vector<Stage> stages_up_to(const Model& model, Stage last) {
+  if (!model.network.has_input("prior")) return {std::move(last)};
+  return {prior_stage(model), std::move(last)};
 }
 
 Prior predict_prior(const Engine& engine, const QueryView& view, const ChainLayout& chains) {

@@ -3,6 +3,7 @@
 // The steps from features to a predicted map, which Refiner, Scorer and training share.
 
 #include <string>
+#include <vector>
 
 #include <contactnet/models/inference/engine.hpp>
 #include <contactnet/models/inputs/inputs.hpp>
@@ -14,6 +15,11 @@ std::string predictor_of(const Model& model);
 
 /// The model's projection of attention maps, if it was trained with this language model.
 Tensor language_projection(const Model& model, const LanguageModel& language);
+
+/// Changes with the language model that the weights were trained with, and how they read it.
+std::string language_key(const Model& model);
+/// Changes with all that stands between the evidence and the prior.
+std::string prior_key(const Model& model);
 
 /// Fills in the absent profiles, with the model's property network.
 Profiles complete_profiles(const Context& context, const Graph& properties, FeatureSource& source,
@@ -36,5 +42,8 @@ NamedTensors predictor_inputs(const Graph& predictor, const QueryView& view,
 /// The stage that gives a Prior, and its result from the default rough map.
 Stage prior_stage(const Model& model);
 Prior predict_prior(const Engine& engine, const QueryView& view, const ChainLayout& chains);
+
+/// A stage of the main graph, after the prior's if it reads one.
+std::vector<Stage> stages_up_to(const Model& model, Stage last);
 
 }  // namespace contactnet

@@ -42,16 +42,11 @@ ContactMap map_from_image(const Tensor& image, const Alignment& alignment) {
   return map;
 }
 
-/// The last is the one that gives the result.
 std::vector<Stage> stages_of(const Model& model, Prediction prediction) {
-  std::vector<Stage> stages;
-  if (model.network.has_input("prior")) stages.push_back(prior_stage(model));
-  stages.push_back({main_graph, {"contacts"}});
-  if (prediction == Prediction::contacts) return stages;
+  if (prediction == Prediction::contacts) return stages_up_to(model, {main_graph, {"contacts"}});
   if (!model.network.outputs().contains("distances"))
     throw InputError("this model predicts no distances; the shipped one does");
-  stages.back().outputs.emplace_back("distances");
-  return stages;
+  return stages_up_to(model, {main_graph, {"contacts", "distances"}});
 }
 
 RefineResult run(const Engine& engine, const std::vector<Stage>& stages, Evidence& evidence,
@@ -59,24 +54,12 @@ RefineResult run(const Engine& engine, const std::vector<Stage>& stages, Evidenc
   const Alignment& alignment = evidence.alignment();
   const int64_t length = alignment.length();
   const Model& model = engine.model();
-  Job job(engine, stages, evidence);
-  QueryView view{
-      .source = job.features(),
-      .profiles = complete_profiles(engine, job.features(),
-                                    {hints.pssm, hints.secondary_structure, hints.accessibility})};
+  Job job(engine, stages, evidence, {hints.pssm, hints.secondary_structure, hints.accessibility});
+  const QueryView view = job.view();
   RefineResult result{.rough = hints.rough ? *hints.rough
                                            : default_rough_map(model.graph(predictor_of(model)),
                                                                view, alignment.chains),
                       .secondary_structure = view.profiles.secondary_structure};
-  // The evidence keeps only a prior that rests on it alone.
-  std::shared_ptr<const Prior> hinted_prior;
-  if (stages.size() > 1) {
-    job.begin_networks();
-    const bool hinted = hints.pssm || hints.secondary_structure || hints.accessibility;
-    std::shared_ptr<const Prior>& prior = hinted ? hinted_prior : job.prior();
-    if (!prior) prior = std::make_shared<Prior>(predict_prior(engine, view, alignment.chains));
-    view.prior = prior.get();
-  }
   NamedTensors inputs =
       view.prior != nullptr && !hints.rough
           ? predictor_inputs(model.network, view,
@@ -84,7 +67,7 @@ RefineResult run(const Engine& engine, const std::vector<Stage>& stages, Evidenc
           : predictor_inputs(model.network, view, result.rough);
   if (!hints.rough) result.rough = map_from_image(rank_scaled(result.rough), alignment);
 
-  if (view.prior == nullptr) job.begin_networks();
+  job.begin_networks();
   const NamedTensors outputs = engine.run(stages.back(), std::move(inputs));
   require_shape(outputs.at("contacts"), {1, length, length, 1});
   result.refined = map_from_image(outputs.at("contacts"), alignment);
@@ -117,9 +100,9 @@ RefineResult Refiner::refine(const Alignment& alignment, const RefinementHints& 
   return refine(evidence, hints);
 }
 
-RefineResult Refiner::refine(const Target& target, Prediction prediction) const {
+RefineResult Refiner::refine(const Target& target) const {
   Evidence evidence(target.alignment, target.language_model);
-  return refine(evidence, hints_of(target), prediction);
+  return refine(evidence, hints_of(target));
 }
 
 RefineResult Refiner::refine(const std::filesystem::path& msa,

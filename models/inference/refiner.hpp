@@ -51,7 +51,7 @@ class Refiner {
   RefineResult refine(Evidence& evidence, const RefinementHints& hints = {},
                       Prediction prediction = Prediction::contacts) const;
   RefineResult refine(const Alignment& alignment, const RefinementHints& hints = {}) const;
-  RefineResult refine(const Target& target, Prediction prediction = Prediction::contacts) const;
+  RefineResult refine(const Target& target) const;
   RefineResult refine(const std::filesystem::path& msa,
                       const std::filesystem::path& rough = {}) const;
 

@@ -79,6 +79,7 @@ Json run_json(const RunSummary& run) {
   return {{"length", run.length},
           {"depth", or_null(run.depth)},
           {"neff", or_null(run.neff)},
+          {"chance_hits", run.chance_hits()},
           {"language_model", run.language_model.empty() ? Json() : Json(run.language_model)},
           {"caution", caution.empty() ? Json() : Json(caution)},
           {"device", run.device},

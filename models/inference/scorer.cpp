@@ -15,13 +15,10 @@
 namespace contactnet {
 namespace {
 
-/// The last is the one that judges maps.
 std::vector<Stage> stages_of(const Model& model) {
-  std::vector<Stage> stages;
-  if (model.network.has_input("prior")) stages.push_back(prior_stage(model));
-  stages.push_back({main_graph, {"confidence"}});
-  if (model.network.outputs().contains("contacts")) stages.back().outputs.emplace_back("contacts");
-  return stages;
+  if (!model.network.outputs().contains("contacts"))
+    return stages_up_to(model, {main_graph, {"confidence"}});
+  return stages_up_to(model, {main_graph, {"confidence", "contacts"}});
 }
 
 std::vector<Candidates> checked_candidates(std::span<const ContactMap> maps, const Query& query,
@@ -71,17 +68,11 @@ ScoreResult run(Job& job, std::span<const ContactMap> maps,
                 const std::vector<Candidates>& candidates, const PairSelection& selection) {
   const Engine& engine = job.engine();
   const Model& model = engine.model();
-  QueryView view{job.features()};
-  if (model.network.has_input("prior")) {
-    job.begin_networks();
-    view.profiles = complete_profiles(engine, view.source);
-    std::shared_ptr<const Prior>& prior = job.prior();
-    if (!prior) prior = std::make_shared<Prior>(predict_prior(engine, view, view.source.chains()));
-    view.prior = prior.get();
-    warn_of_shifts(maps, candidates, *prior, engine.context().observer());
-  }
+  const QueryView view = job.view();
+  if (view.prior != nullptr)
+    warn_of_shifts(maps, candidates, *view.prior, engine.context().observer());
   NamedTensors shared = query_inputs(model.network, view);
-  if (view.prior == nullptr) job.begin_networks();
+  job.begin_networks();
   ScoreResult result{.maps = std::vector<MapScore>(maps.size()),
                      .secondary_structure = view.profiles.secondary_structure};
   engine.run(

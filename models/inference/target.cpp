@@ -106,12 +106,16 @@ Target read_target(const TargetFiles& files, ReadOptions options, const Observer
 
 std::string RunSummary::evidence() const {
   if (!depth || !neff) return fmt::format("{} residues", length);
-  return fmt::format("{} residues, depth {}, Neff {:.1f}{}", length, *depth, *neff,
-                     language_model.empty() ? "" : ", with " + printable(language_model));
+  std::string text = fmt::format("{} residues, depth {}, Neff {:.1f}", length, *depth, *neff);
+  if (used) text += fmt::format(" ({:.1f} without {} chance hits)", used->neff, chance_hits());
+  return language_model.empty() ? text : text + ", with " + printable(language_model);
 }
 
 std::string RunSummary::caution() const {
-  return depth && neff && language_model.empty() ? shallowness_warning(*depth, *neff) : "";
+  if (!depth || !neff || !language_model.empty()) return "";
+  if (!used) return shallowness_warning(*depth, *neff);
+  const std::string warning = shallowness_warning(used->depth, used->neff);
+  return warning.empty() ? "" : fmt::format("without {} chance hits, {}", chance_hits(), warning);
 }
 
 }  // namespace contactnet

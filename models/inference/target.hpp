@@ -61,6 +61,12 @@ struct RunSummary {
   /// Unknown when a precision matrix stands in for the alignment.
   std::optional<int64_t> depth;
   std::optional<double> neff;
+  /// The rows that remain, if some were left out as chance hits.
+  struct Rows {
+    int64_t depth = 0;
+    double neff = 0;
+  };
+  std::optional<Rows> used;
   /// Empty if none was used.
   std::string language_model;
   std::string device;
@@ -69,6 +75,7 @@ struct RunSummary {
   /// The memory that the job was expected to need on that device.
   int64_t estimated_bytes = 0;
 
+  int64_t chance_hits() const { return depth && used ? *depth - used->depth : 0; }
   /// The length, depth and Neff in words.
   std::string evidence() const;
   /// Says so if the alignment is too shallow to trust and no language model helps; otherwise empty.

@@ -1,19 +1,26 @@
 #include <contactnet/models/inputs/features.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
+#include <contactnet/data/features/chance_hits.hpp>
 #include <contactnet/models/inputs/covariation_inputs.hpp>
 #include <contactnet/models/inputs/pair_inputs.hpp>
 
 namespace contactnet {
 namespace {
 
-Tensor profile_input(const Alignment& alignment, AlignmentFeatures& features) {
-  const std::span<const float> weights = features.weights();
+Tensor neff_of(AlignmentFeatures& features) {
+  return Tensor::filled({1}, static_cast<float>(features.neff()));
+}
+
+Tensor profile_input(const Alignment& alignment, const Tensor& pssm,
+                     std::span<const float> weights) {
   const auto total = static_cast<float>(std::accumulate(weights.begin(), weights.end(), 0.0));
-  Tensor profile = column_input(alignment, features.pssm(), weights);
+  Tensor profile = column_input(alignment, pssm, weights);
   float* gaps = profile.data() + column_channels - 2;
   for (int64_t i = 0; i < alignment.length(); ++i) {
     gaps[i * column_channels] = 0;
@@ -45,26 +52,45 @@ Tensor FeatureSource::feature(FeatureSet set, std::string_view name) {
   return found == tensors.end() ? Tensor() : found->second;
 }
 
-NamedTensors alignment_features(FeatureSet set, const Alignment& alignment,
-                                AlignmentFeatures& features) {
+std::pair<const Alignment&, AlignmentFeatures&> AlignmentSets::homologues() {
+  if (!std::exchange(is_sifted_, true)) sifted_ = without_chance_hits(alignment_);
+  if (!sifted_) return {alignment_, whole_};
+  if (!of_sifted_) of_sifted_.emplace(context_, *sifted_);
+  return {*sifted_, *of_sifted_};
+}
+
+NamedTensors AlignmentSets::columns() {
+  const auto [rows, features] = homologues();
+  const Tensor pssm = features.pssm();
+  NamedTensors set{{"pssm", pssm},
+                   {"columns", column_input(rows, pssm, features.residue_weights())},
+                   {"neff", neff_of(whole_)}};
+  if (rows.depth() < alignment_.depth()) {
+    const std::array rest{static_cast<float>(rows.depth()), static_cast<float>(features.neff())};
+    set["rest"] = Tensor::from({2}, rest);
+  }
+  return set;
+}
+
+NamedTensors AlignmentSets::compute(FeatureSet set) {
   switch (set) {
-    case FeatureSet::columns: {
-      const Tensor pssm = features.pssm();
+    case FeatureSet::columns:
+      return columns();
+    case FeatureSet::profile: {
+      const Tensor pssm = whole_.pssm();
       return {{"pssm", pssm},
-              {"columns", column_input(alignment, pssm, features.residue_weights())},
-              {"neff", Tensor::filled({1}, static_cast<float>(features.neff()))}};
+              {"profile", profile_input(alignment_, pssm, whole_.weights())},
+              {"neff", neff_of(whole_)}};
     }
-    case FeatureSet::profile:
-      return {{"profile", profile_input(alignment, features)}};
     case FeatureSet::statistics:
-      return {{"plmdca", features.couplings(CouplingMethod::plmdca)},
-              {"mi", features.couplings(CouplingMethod::mi)},
-              {"mi_apc", features.couplings(CouplingMethod::mi_apc)},
-              {"potential", features.potential()}};
+      return {{"plmdca", whole_.couplings(CouplingMethod::plmdca)},
+              {"mi", whole_.couplings(CouplingMethod::mi)},
+              {"mi_apc", whole_.couplings(CouplingMethod::mi_apc)},
+              {"potential", whole_.potential()}};
     case FeatureSet::mean_field:
-      return {{"mfdca", features.couplings(CouplingMethod::mfdca)}};
+      return {{"mfdca", whole_.couplings(CouplingMethod::mfdca)}};
     case FeatureSet::covariation:
-      return covariation_features(alignment, features);
+      return std::apply(covariation_features, homologues());
     case FeatureSet::precision:
     case FeatureSet::language:
       break;

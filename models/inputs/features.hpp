@@ -5,8 +5,10 @@
 // functions here, and make networks' inputs from them through the table in inputs.hpp.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <contactnet/data/features/alignment_features.hpp>
 #include <contactnet/models/inputs/residues.hpp>
@@ -16,9 +18,10 @@ namespace contactnet {
 
 /// The comments name each set's tensors.
 enum class FeatureSet {
-  /// "pssm", [L, 20]; "columns", from column_input; "neff", [1].
+  /// "pssm", [L, 20], and "columns", from column_input, both without chance hits; the whole
+  /// alignment's "neff", [1]; and if it has such hits, the depth and Neff of the "rest", [2].
   columns,
-  /// "profile": the same as "columns", but by the weights in which shared gaps agree.
+  /// "pssm", "profile" and "neff": the same of all rows, by the weights in which shared gaps agree.
   profile,
   /// "plmdca", "mi", "mi_apc" and "potential", each [L, L].
   statistics,
@@ -26,7 +29,8 @@ enum class FeatureSet {
   mean_field,
   /// "norms" and "diagonal" of the precision matrix.
   precision,
-  /// "scores" and "summary", from summarise_covariation, and "components". None for one row.
+  /// "scores" and "summary", from summarise_covariation, and "components", all without chance
+  /// hits. None for one row.
   covariation,
   /// "contacts", [L, L]; with the projection's model, "embeddings" and "pairs" too. None without a
   /// language model.
@@ -50,9 +54,31 @@ class FeatureSource {
   virtual const NamedTensors& features(FeatureSet set) = 0;
 };
 
-/// Any set but `precision` and `language`.
-NamedTensors alignment_features(FeatureSet set, const Alignment& alignment,
-                                AlignmentFeatures& features);
+/// Computes one alignment's sets, which share what they can. The context and the alignment must
+/// outlive it.
+class AlignmentSets {
+ public:
+  AlignmentSets(const Context& context, const Alignment& alignment)
+      : context_(context), alignment_(alignment), whole_(context, alignment) {}
+  AlignmentSets(const AlignmentSets&) = delete;
+  AlignmentSets& operator=(const AlignmentSets&) = delete;
+
+  /// Any set but `precision` and `language`.
+  NamedTensors compute(FeatureSet set);
+  Tensor precision() { return whole_.precision(); }
+
+ private:
+  /// The rows that are not chance hits, and their features.
+  std::pair<const Alignment&, AlignmentFeatures&> homologues();
+  NamedTensors columns();
+
+  const Context& context_;
+  const Alignment& alignment_;
+  AlignmentFeatures whole_;
+  bool is_sifted_ = false;
+  std::optional<Alignment> sifted_;
+  std::optional<AlignmentFeatures> of_sifted_;
+};
 
 /// The set `precision`, from the matrix.
 NamedTensors precision_features(const Context& context, const Tensor& precision);

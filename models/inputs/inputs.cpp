@@ -56,7 +56,7 @@ constexpr std::array query_table = std::to_array<QueryInput>({
     {"pssm",
      residues,
      state_count - 1,
-     FeatureSet::columns,
+     {},
      {},
      [](const QueryView& view) {
        return scaled_profile(view, view.profiles.pssm,
@@ -187,6 +187,10 @@ std::set<FeatureSet> features_read_by(const Graph& graph) {
     if (input.reads && graph.has_input(input.name)) sets.insert(*input.reads);
   }
   return sets;
+}
+
+FeatureSet profile_set(const Graph& graph) {
+  return graph.has_input("columns") ? FeatureSet::columns : FeatureSet::profile;
 }
 
 NamedTensors query_inputs(const Graph& graph, const QueryView& view) {

@@ -42,6 +42,8 @@ NodeId add_known_input(Graph& graph, std::string_view name, int64_t channels = 0
 
 /// The features that the graph's inputs are made from.
 std::set<FeatureSet> features_read_by(const Graph& graph);
+/// The set that gives the graph its PSSM.
+FeatureSet profile_set(const Graph& graph);
 
 /// The graph's inputs that depend on the query alone. Those whose evidence is absent are zero.
 NamedTensors query_inputs(const Graph& graph, const QueryView& view);

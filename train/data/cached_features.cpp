@@ -28,9 +28,9 @@ NamedTensors halved(NamedTensors tensors) {
 const char* entry_name(FeatureSet set) {
   switch (set) {
     case FeatureSet::columns:
-      return "columns-1";
+      return "columns-2";
     case FeatureSet::profile:
-      return "profile-2";
+      return "profile-3";
     case FeatureSet::statistics:
       return "statistics-1";
     case FeatureSet::mean_field:
@@ -38,7 +38,7 @@ const char* entry_name(FeatureSet set) {
     case FeatureSet::precision:
       return "precision-1";
     case FeatureSet::covariation:
-      return "covariation-1";
+      return "covariation-2";
     case FeatureSet::language:
       break;
   }
@@ -100,8 +100,7 @@ CachedFeature cached(FeatureSet set) {
   return {entry_name(set),
           [set](const Context& context, const Chain& chain) {
             const Alignment alignment = reread_alignment(chain);
-            AlignmentFeatures features(context, alignment);
-            return halved(alignment_features(set, alignment, features));
+            return halved(AlignmentSets(context, alignment).compute(set));
           },
           false,
           [set](const Chain& chain) { return set != FeatureSet::covariation || chain.depth > 1; }};

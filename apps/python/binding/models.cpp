@@ -68,6 +68,7 @@ void bind_inputs(nb::module_& module) {
       .def_ro("length", &RunSummary::length)
       .def_ro("depth", &RunSummary::depth)
       .def_ro("neff", &RunSummary::neff)
+      .def_prop_ro("chance_hits", &RunSummary::chance_hits)
       .def_prop_ro("language_model",
                    [](const RunSummary& self) { return text(self.language_model); })
       .def_ro("device", &RunSummary::device)
@@ -77,22 +78,15 @@ void bind_inputs(nb::module_& module) {
       .def("caution", &RunSummary::caution);
 }
 
-RefineResult refine(const Refiner& refiner, SharedEvidence& shared, bool keep,
-                    const ContactMap* rough, const std::optional<InputArray>& pssm,
-                    const std::optional<InputArray>& ss, const std::optional<InputArray>& acc,
-                    bool distances) {
+RefineResult refine(const Refiner& refiner, SharedEvidence& shared, const ContactMap* rough,
+                    const std::optional<InputArray>& pssm, const std::optional<InputArray>& ss,
+                    const std::optional<InputArray>& acc, bool distances) {
   Target target{.pssm = tensor_of(pssm), .ss = tensor_of(ss), .acc = tensor_of(acc)};
   const Prediction prediction = distances ? Prediction::distances_too : Prediction::contacts;
   return call([&] {
     if (rough != nullptr) target.maps = {*rough};
-    if (keep) {
-      const std::lock_guard turn(shared.turn);
-      return refiner.refine(shared.evidence, hints_of(target), prediction);
-    }
-    // This way spends nothing on what only a later call could use.
-    target.alignment = shared.evidence.alignment();
-    target.language_model = shared.evidence.language_model();
-    return refiner.refine(target, prediction);
+    const std::lock_guard turn(shared.turn);
+    return refiner.refine(shared.evidence, hints_of(target), prediction);
   });
 }
 
@@ -127,8 +121,8 @@ void bind_refining(nb::module_& module) {
       });
   nb::class_<Refiner>(module, "Refiner")
       .def("__init__", load<Refiner, ModelKind::rcmpm>)
-      .def("refine", refine, "evidence"_a, "keep"_a, "rough"_a.none(), "pssm"_a.none(),
-           "ss"_a.none(), "acc"_a.none(), "distances"_a);
+      .def("refine", refine, "evidence"_a, "rough"_a.none(), "pssm"_a.none(), "ss"_a.none(),
+           "acc"_a.none(), "distances"_a);
 }
 
 void bind_map_scores(nb::module_& module) {

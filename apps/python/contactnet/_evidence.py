@@ -54,11 +54,15 @@ class Evidence(Alignment):
 
 @dataclass(frozen=True)
 class Run:
-    """What a result rests on, and what it cost. `caution` is a sentence if the evidence is thin."""
+    """What a result rests on, and what it cost.
+
+    `chance_hits` counts the rows that were left out. `caution` is a sentence if the evidence is thin.
+    """
 
     length: int
     depth: int | None
     neff: float | None
+    chance_hits: int
     language_model: str | None
     caution: str | None
     device: str
@@ -71,6 +75,7 @@ class Run:
             run.length,
             run.depth,
             run.neff,
+            run.chance_hits,
             run.language_model or None,
             run.caution() or None,
             run.device,

@@ -129,7 +129,6 @@ class Refiner(Loaded):
         evidence, maps = read_target(msa, sequence, language_model, rough, reading)
         core = self._core.refine(
             evidence._kept,
-            keep=evidence is msa,
             rough=maps[0]._core if maps else None,
             pssm=profile_along(pssm, "pssm", evidence._query),
             ss=profile_along(ss, "ss", evidence._query),
