@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <cmath>
 
 #include <contactnet/contactnet.hpp>
 #include <contactnet/train/data/cached_features.hpp>
@@ -134,6 +135,16 @@ TEST_CASE_METHOD(Runs, "a shuffled sequence has the features of its residues in 
     CHECK(test::worst_error(context, moved.feature(FeatureSet::columns, name),
                             expected.feature(FeatureSet::columns, name)) < 1e-5);
   }
+}
+
+TEST_CASE_METHOD(Runs, "an alignment of nothing but chance hits can be trained on") {
+  const fs::path config = test::write_training_run(folder, tiny_rcmpm);
+  const std::string query = read_alignment(folder.path() / "train0.aln").query;
+  folder.write("train0.aln", query + "\nWWWW" + std::string(query.size() - 4, '-') + "\n");
+  const Model model =
+      load_model(train(ModelKind::rcmpm, config, "run",
+                       {"training.epochs=6", "properties.model.blocks=0", "maps.couplings=100"}));
+  CHECK(std::isfinite(std::stod(model.notes.at("valid_loss"))));
 }
 
 TEST_CASE_METHOD(Runs, "an extended rrQNet needs an evolutionary module") {

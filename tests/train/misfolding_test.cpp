@@ -2,8 +2,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
+#include <numeric>
 
 #include <contactnet/data/evaluation.hpp>
+#include <contactnet/train/data/donors.hpp>
 #include <contactnet/train/data/misfolding.hpp>
 #include <contactnet/train/data/trace.hpp>
 
@@ -48,6 +50,23 @@ TEST_CASE("a trace has the distances that it was made from") {
     }
   }
   CHECK(worst < 0.02);
+}
+
+TEST_CASE("a lookalike is the stretch of another cluster whose strands lie as the chain's do") {
+  std::vector<Chain> chains;
+  for (const int strand : {7, 5, 7, 9, 11}) {
+    chains.push_back({.files = {.cluster = std::to_string(chains.size())},
+                      .length = 80,
+                      .native = sandwich(80, strand)});
+  }
+  Residues crop(60);
+  std::iota(crop.begin(), crop.end(), GENERATE(3, 12));
+  const NativeContacts truth = select_truth(chains[0].native, crop, {});
+  Random random{1};
+  const NativeContacts found = lookalike(truth, chains[0], chains, random);
+  REQUIRE(found.length == 60);
+  for (int64_t i = 0; i + 4 < 60; ++i)
+    CHECK(std::abs(found.distances[61 * i + 4] - truth.distances[61 * i + 4]) < 1);
 }
 
 TEST_CASE("worse flaws keep fewer of the true contacts, and none fills in a missing residue") {

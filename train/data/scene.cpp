@@ -10,6 +10,10 @@ const Chain& whole_of(const std::vector<Chain>& chains, int64_t index) {
   return chains[chains[index].original.value_or(index)];
 }
 
+std::string last_rcmpm(const Model& teacher) {
+  return teacher.kind == ModelKind::rcmpm ? main_graph : evolutionary_part;
+}
+
 }  // namespace
 
 Scene::Scene(const Scenery& scenery, const std::vector<Chain>& chains, Crop crop,
@@ -60,6 +64,24 @@ ContactMap Scene::crop_of(const ContactMap& map) const {
 const Prior& Scene::prior() {
   if (!prior_) view_.prior = &prior_.emplace(predict_prior(*teacher(), view_, layout()));
   return *prior_;
+}
+
+Tensor Scene::refine(const ContactMap& rough) {
+  const std::string name = last_rcmpm(teacher()->model());
+  const Graph& graph = teacher()->model().graph(name);
+  if (graph.has_input("prior")) prior();
+  return teacher()
+      ->run({name, {"contacts"}}, predictor_inputs(graph, view_, rough))
+      .at("contacts")
+      .reshaped({rough.length, rough.length});
+}
+
+const Tensor& Scene::prediction() {
+  const Model& model = teacher()->model();
+  const Tensor& first = prior().contacts();
+  if (last_rcmpm(model) == predictor_of(model)) return first;
+  if (!prediction_) prediction_ = refine(default_rough_map(model.network, view_, layout()));
+  return prediction_;
 }
 
 Crop whole_crop(const std::vector<Chain>& chains, int64_t index) {

@@ -57,6 +57,9 @@ class Scene {
   ContactMap crop_of(const ContactMap& map) const;
   /// The teacher's, computed once. The view then holds it too.
   const Prior& prior();
+  /// [L, L] probabilities: the teacher's refinement of a map, and its own prediction, made once.
+  Tensor refine(const ContactMap& rough);
+  const Tensor& prediction();
 
  private:
   const Scenery& scenery_;
@@ -66,6 +69,7 @@ class Scene {
   QueryView view_;
   NativeContacts truth_;
   std::optional<Prior> prior_;
+  Tensor prediction_;
 };
 
 Crop whole_crop(const std::vector<Chain>& chains, int64_t index);

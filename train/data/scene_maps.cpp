@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <contactnet/models/inputs/pair_inputs.hpp>
+#include <contactnet/train/data/donors.hpp>
 #include <contactnet/train/data/misfolding.hpp>
 #include <contactnet/train/data/simulated_maps.hpp>
 
@@ -17,14 +18,8 @@ Tensor copy_of(const Tensor& tensor) {
   return Tensor::from(tensor.shape(), tensor.values());
 }
 
-/// Mostly long enough to lend a whole fold.
 NativeContacts donor_for(const Scene& scene, Random& random) {
-  const int64_t length = scene.truth().length;
-  const Chain* donor = &pick_decoy(scene.chain(), scene.others(), random);
-  for (int tries = 0; tries < 12 && (donor->length < length || donor->length > 1.4 * length);
-       ++tries)
-    donor = &pick_decoy(scene.chain(), scene.others(), random);
-  return select_truth(donor->native, whole_chain(std::min(donor->length, 3 * length / 2)), {});
+  return any_fold(scene.truth().length, scene.chain(), scene.others(), random);
 }
 
 /// Standard scores from the whole alignment; zero without one.
@@ -32,8 +27,10 @@ Tensor coupling_scores(Scene& scene, Random& random) {
   const int64_t length = scene.truth().length;
   if (!scene.chain().has_alignment()) return Tensor::zeros({length, length});
   Scene deep = scene.relit({.whole_alignment = true});
-  return standardised(random.chance(0.5F) ? deep.matrix(FeatureSet::mean_field, "mfdca")
-                                          : deep.matrix(FeatureSet::covariation, "scores"));
+  // There is no covariation if every other row is a chance hit.
+  const Tensor scores =
+      random.chance(0.5F) ? Tensor() : deep.matrix(FeatureSet::covariation, "scores");
+  return standardised(scores ? scores : deep.matrix(FeatureSet::mean_field, "mfdca"));
 }
 
 ContactMap coupling_map(Scene& scene, Random& random) {
@@ -68,43 +65,41 @@ ContactMap simulated_map(Scene& scene, Random& random) {
   return map_of_logits(scene, scores, random);
 }
 
-ContactMap structure_map(Scene& scene, Flaw flaw, Random& random) {
-  const Prior* prior = scene.view().prior;
-  Tensor likely =
-      prior != nullptr ? prior->contacts() : scene.matrix(FeatureSet::language, "contacts");
-  ContactMap map = misfold(scene.truth(), donor_for(scene, random), likely, flaw, random);
-  // A structure may come as the list of its contacts, scored by closeness or not at all.
-  if (random.chance(0.85F)) return map;
+/// A structure may come as the list of its contacts, scored by closeness or not at all.
+ContactMap listed(ContactMap map, Random& random) {
   map.distances.clear();
   map.complete = map.contacts.empty() || random.chance(0.75F);
   for (Contact& pair : map.contacts) pair.score = map.complete ? 1 : pair.score;
   return map;
 }
 
-Flaw any_flaw(Random& random) {
+ContactMap flawed_map(Scene& scene, Flaw flaw, const NativeContacts& donor, Random& random) {
+  const Prior* prior = scene.view().prior;
+  const Tensor likely =
+      prior != nullptr ? prior->contacts() : scene.matrix(FeatureSet::language, "contacts");
+  ContactMap map = misfold(scene.truth(), donor, likely, flaw, random);
+  return random.chance(0.85F) ? map : listed(std::move(map), random);
+}
+
+ContactMap structure_map(Scene& scene, Random& random) {
+  if (random.chance(0.1F)) return listed(map_of(scene.truth()), random);
   using enum Flaw;
-  return random.pick<Flaw>({none, none, none, none, none, moved, moved, moved, moved, unfolded,
-                            refolded, refolded, refolded, threaded, threaded});
+  const Flaw flaw = random.pick<Flaw>({none, none, none, none, none, moved, moved, moved, moved,
+                                       unfolded, refolded, refolded, refolded, threaded, threaded});
+  return flawed_map(scene, flaw, donor_for(scene, random), random);
 }
 
-/// The teacher's last RCMPM.
-Stage refining_stage(const Model& teacher) {
-  return {teacher.kind == ModelKind::rcmpm ? main_graph : evolutionary_part, {"contacts"}};
-}
-
-Tensor refine_with_teacher(Scene& scene, const ContactMap& rough) {
-  const Stage stage = refining_stage(scene.teacher()->model());
-  const Graph& graph = scene.teacher()->model().graph(stage.graph);
-  if (graph.has_input("prior")) scene.prior();
-  return scene.teacher()
-      ->run(stage, predictor_inputs(graph, scene.view(), rough))
-      .at("contacts")
-      .reshaped({rough.length, rough.length});
+/// A wrong fold. Predictors' wrong folds are well built, and have the right helices and strands.
+ContactMap decoy_map(Scene& scene, Random& random) {
+  const NativeContacts donor = random.chance(0.8F)
+                                   ? lookalike(scene.truth(), scene.chain(), scene.others(), random)
+                                   : donor_for(scene, random);
+  return flawed_map(scene, random.chance(0.7F) ? Flaw::foreign : Flaw::refolded, donor, random);
 }
 
 /// The map of a predictor that knows what the scene does.
 ContactMap refined_map(Scene& scene, Random& random) {
-  const Tensor contacts = teacher_contacts(scene);
+  const Tensor contacts = scene.prediction();
   if (random.chance(0.5F)) return map_from_matrix(contacts, scene.layout());
   const Tensor logits = as_logits(copy_of(contacts));
   add_smooth_noise(logits, random.integer(6, 24), random.uniform(0, 1.2F), random);
@@ -115,11 +110,11 @@ ContactMap refined_map(Scene& scene, Random& random) {
 /// The map of one that knows more, or else other things.
 ContactMap informed_map(Scene& scene, Random& random) {
   Scene other = scene.relit(random.chance(0.8F) ? all_evidence : Lighting{});
-  const Tensor logits = random.chance(0.5F)
-                            ? as_logits(copy_of(other.prior().contacts()))
-                            : as_logits(refine_with_teacher(
-                                  other, random.chance(0.7F) ? coupling_map(other, random)
-                                                             : simulated_map(other, random)));
+  const Tensor logits =
+      random.chance(0.5F)
+          ? as_logits(copy_of(other.prior().contacts()))
+          : as_logits(other.refine(random.chance(0.7F) ? coupling_map(other, random)
+                                                       : simulated_map(other, random)));
   if (random.chance(0.4F)) add_true_patches(logits, scene.truth(), random.uniform(0, 2), random);
   add_smooth_noise(logits, random.integer(8, 32), random.uniform(0, 0.6F), random);
   add_smooth_noise(logits, random.integer(1, 4), random.uniform(0, 0.3F), random);
@@ -147,13 +142,6 @@ ContactMap handled(ContactMap map, Random& random) {
 
 }  // namespace
 
-Tensor teacher_contacts(Scene& scene) {
-  const Model& teacher = scene.teacher()->model();
-  const Tensor& first = scene.prior().contacts();
-  if (refining_stage(teacher).graph == predictor_of(teacher)) return first;
-  return refine_with_teacher(scene, map_from_matrix(first, scene.layout()));
-}
-
 ContactMap make_map(Scene& scene, const MapShares& shares, Random& random, const Graph& predictor) {
   // Real programs' maps are few, so the chains that have some show them more often.
   const float given = shares.given * (scene.chain().maps.empty() ? 1 : 12);
@@ -161,8 +149,8 @@ ContactMap make_map(Scene& scene, const MapShares& shares, Random& random, const
       random.uniform(0, shares.plmdca + shares.couplings + given + shares.refined +
                             shares.informed + shares.simulated + shares.decoy + shares.structure);
   const auto drawn = [&](float share) { return (draw -= share) < 0; };
-  if (drawn(shares.structure)) return structure_map(scene, any_flaw(random), random);
-  if (drawn(shares.decoy)) return structure_map(scene, Flaw::foreign, random);
+  if (drawn(shares.structure)) return structure_map(scene, random);
+  if (drawn(shares.decoy)) return decoy_map(scene, random);
   if (drawn(shares.couplings)) return handled(coupling_map(scene, random), random);
   if (drawn(given)) return handled(given_map(scene, random), random);
   if (drawn(shares.plmdca)) return default_rough_map(predictor, scene.view(), scene.layout());

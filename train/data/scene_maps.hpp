@@ -10,7 +10,4 @@ namespace contactnet {
 ContactMap make_map(Scene& scene, const MapShares& shares, Random& random,
                     const Graph& predictor = {});
 
-/// The teacher's chances of contact from the scene's evidence alone, [L, L].
-Tensor teacher_contacts(Scene& scene);
-
 }  // namespace contactnet

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
@@ -12,6 +13,18 @@
 
 namespace contactnet {
 namespace {
+
+/// Structure predictors fail where a language model knows little, so there most structures give way
+/// to wrong folds.
+MapShares as_predictors_fare(MapShares shares, const Prior& prior, const ChainLayout& chains) {
+  const ContactMap map = map_from_matrix(prior.contacts(), chains);
+  float sum = 0;
+  for (const Contact& pair : top_contacts(map, map.length)) sum += pair.score;
+  const float failing = std::clamp(1.6F - 2 * sum / static_cast<float>(map.length), 0.0F, 0.85F);
+  shares.decoy += failing * shares.structure;
+  shares.structure *= 1 - failing;
+  return shares;
+}
 
 class ExtendedRrqnetTask final : public SceneTask {
  public:
@@ -37,8 +50,7 @@ class ExtendedRrqnetTask final : public SceneTask {
       };
       for (const ContactMap& map : chain.maps) excesses["given_excess"].push_back(judge(map));
       excesses["native_excess"].push_back(judge(map_of(chain.native)));
-      excesses["own_excess"].push_back(
-          judge(map_from_matrix(teacher_contacts(scene), scene.layout())));
+      excesses["own_excess"].push_back(judge(map_from_matrix(scene.prediction(), scene.layout())));
       Random random{index};
       for (size_t made = chain.maps.size(); made < 2; ++made)
         judge(make_map(scene, run().settings().maps, random));
@@ -55,10 +67,11 @@ class ExtendedRrqnetTask final : public SceneTask {
     const Chain& chain = run().train()[crop.chain];
     lighting.shuffled =
         !lighting.language && chain.depth == 1 && random.chance(candidates_.shuffled);
-    // Every other kind of map draws on the true sequence's fold.
-    const MapShares shares = lighting.shuffled ? MapShares{.refined = 1} : run().settings().maps;
     Scene scene = training_scene(crop, lighting);
     const Prior& prior = scene.prior();
+    // Every other kind of map draws on the true sequence's fold.
+    MapShares shares = lighting.shuffled ? MapShares{.refined = 1} : run().settings().maps;
+    if (lighting.language) shares = as_predictors_fare(shares, prior, scene.layout());
     const Tensor truth = contact_targets(scene.truth());
     std::map<std::string, std::vector<Tensor>> inputs;
     std::vector<Tensor> weights;

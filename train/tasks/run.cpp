@@ -63,7 +63,8 @@ void read_extended_settings(Config& config, RunSettings& settings) {
 void choose_language_chains(std::vector<Chain>& chains, const LanguageSettings& language) {
   for (Chain& chain : chains) {
     const float share = chain.has_alignment() ? language.alignment_share : language.sequence_share;
-    const bool is_rare = chain.native.chains.count() > 1 || !chain.maps.empty();
+    const bool is_rare =
+        chain.has_alignment() || chain.native.chains.count() > 1 || !chain.maps.empty();
     Random random{std::stoll(chain.fingerprint.substr(0, 8), nullptr, 16)};
     chain.with_language =
         language.model != "none" && share > 0 &&

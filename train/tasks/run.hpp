@@ -19,7 +19,7 @@ struct LanguageSettings {
   /// How often an example has its features: of a chain with an alignment, and of a lone sequence.
   float alignment_share = 0.5F;
   float sequence_share = 0.9F;
-  /// Features are costly for long chains, so only this share of the longer ones get them.
+  /// Features are costly for long chains, so only this share of the longer lone sequences get them.
   int longest = max_length;
   float longer_share = 0;
 };
