@@ -164,7 +164,7 @@ void Config::read(const std::string& key, std::vector<int>& values, int least, i
 std::filesystem::path Config::resolve(const std::string& key, const std::string& text) const {
   if (text.empty()) refuse(key, "has no value");
   if (entries_.at(key).line == 0) return text;
-  return (file_.parent_path() / text).lexically_normal();
+  return file_.parent_path() / text;
 }
 
 void Config::read(const std::string& key, std::filesystem::path& path) {

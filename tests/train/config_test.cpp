@@ -76,6 +76,17 @@ TEST_CASE("overrides win, and paths follow whoever gave them") {
   CHECK(list == std::vector{2, 3});
 }
 
+TEST_CASE("a path climbs from where a config really is, not from a link to its folder") {
+  const test::ScratchFolder folder;
+  std::filesystem::create_directories(folder.path() / "real/configs");
+  std::filesystem::create_directory_symlink("real/configs", folder.path() / "link");
+  folder.write("real/configs/c.yaml", "data: ../chains.tsv\n");
+  folder.write("real/chains.tsv", "");
+  std::filesystem::path data;
+  Config(folder.path() / "link/c.yaml", {}).read("data", data);
+  CHECK(std::filesystem::exists(data));
+}
+
 TEST_CASE("the project's own configs have no faulty key") {
   const test::ScratchFolder folder;
   for (const auto& file : std::filesystem::directory_iterator(test::source_path("train/configs"))) {
