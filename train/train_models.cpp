@@ -90,7 +90,10 @@ std::filesystem::path train_rrqnet(const Context& context, Config config, RunSta
   CandidateSettings candidates;
   config.read("maps.per_chain", candidates.per_chain, 1, 64);
   config.read("maps.wrong_weight", candidates.wrong_weight, 0.01F, 100);
-  if (extended) config.read("data.shuffled_share", candidates.shuffled, 0, 1);
+  if (extended) {
+    config.read("data.shuffled_share", candidates.shuffled, 0, 1);
+    config.read("maps.mistaken", candidates.mistaken, 0, 1);
+  }
   const RunSettings settings =
       read_run_settings(config, {.start = first, .maps = rrqnet_maps, .extended = extended});
 

@@ -179,15 +179,15 @@ TEST_CASE("the shipped weights give their known figures for the example") {
                                   {test::source_path("data/example/ras.freecontact")}});
   const auto near = [](double value) { return Approx(value).margin(1e-3); };
   const Tensor chances = matrix_from_map(Refiner(on_cpu).refine(ras.alignment).refined);
-  for (const auto& [i, j, chance] : std::vector<Contact>{{0, 48, 0.7480F},
-                                                         {3, 50, 0.9715F},
-                                                         {10, 80, 0.0086F},
-                                                         {20, 35, 0.3529F},
-                                                         {77, 110, 0.9978F}})
+  for (const auto& [i, j, chance] : std::vector<Contact>{{0, 48, 0.7920F},
+                                                         {3, 50, 0.9442F},
+                                                         {10, 80, 0.0100F},
+                                                         {20, 35, 0.2361F},
+                                                         {77, 110, 0.9980F}})
     CHECK(chances.values()[i * 161 + j] == near(chance));
   const MapScore map = Scorer(on_cpu).score(ras).maps.at(0);
-  CHECK(map.expected_precision == near(0.4115));
-  CHECK(map.expected_recall.value() == near(0.1934));
+  CHECK(map.expected_precision == near(0.4068));
+  CHECK(map.expected_recall.value() == near(0.1918));
 }
 
 TEST_CASE("a lone sequence of any length can be refined") {

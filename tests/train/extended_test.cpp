@@ -51,7 +51,7 @@ struct Runs {
   fs::path scorer(const fs::path& predictor, std::vector<std::string> overrides = {}) const {
     overrides.insert(overrides.end(),
                      {"training.epochs=12", "maps.structure=0.2", "maps.informed=0.1",
-                      "model.evolutionary=" + predictor.string()});
+                      "maps.mistaken=0.1", "model.evolutionary=" + predictor.string()});
     return train(ModelKind::rrqnet, test::write_training_run(folder, tiny_rrqnet), "scorer",
                  overrides);
   }

@@ -69,6 +69,17 @@ TEST_CASE("a lookalike is the stretch of another cluster whose strands lie as th
     CHECK(std::abs(found.distances[61 * i + 4] - truth.distances[61 * i + 4]) < 1);
 }
 
+TEST_CASE("a misfolded copy can play the truth, and then the true structure is wrong by as much") {
+  const NativeContacts native = sandwich(90, 7);
+  Random random{GENERATE(1, 2)};
+  const ContactMap copy = misfold(native, sandwich(90, 9), {}, Flaw::refolded, random);
+  const NativeContacts swapped = native_of(copy, native);
+  CHECK(judge_map(copy, swapped).accuracy.f1() == 1);
+  const double f1 = judge_map(map_of(native), swapped).accuracy.f1();
+  CHECK(f1 < 0.9);
+  CHECK(std::abs(f1 - judge_map(copy, native).accuracy.f1()) < 1e-6);
+}
+
 TEST_CASE("worse flaws keep fewer of the true contacts, and none fills in a missing residue") {
   const NativeContacts native = sandwich(100, 9);
   const NativeContacts donor = sandwich(120, 6);

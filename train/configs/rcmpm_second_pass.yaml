@@ -24,15 +24,15 @@ model:
 
 language:
   model: esm2
-  alignment_share: 0.6
+  alignment_share: 0.35
   sequence_share: 0.92
   longest: 1
   longer_share: 0.075
 
-maps: {plmdca: 0.6, couplings: 0.06, given: 0.04, refined: 0, informed: 0.07, simulated: 0.02, decoy: 0.02, structure: 0.19}
+maps: {plmdca: 0.55, couplings: 0.06, given: 0.04, refined: 0, informed: 0.06, simulated: 0.02, decoy: 0.02, structure: 0.25}
 
 training:
-  epochs: 2
+  epochs: 4
   steps: 2400
   batch: 1
   crop: 264
@@ -42,7 +42,7 @@ training:
 
 optimiser:
   name: muon
-  learning_rate: 0.0007
+  learning_rate: 0.0008
   momentum: 0.95
   weight_decay: 0.05
   clip: 5

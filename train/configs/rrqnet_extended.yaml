@@ -10,8 +10,8 @@ data:
   cache: ../../runs/cache
   thinned_share: 0.4
   thinned_rows: 100
-  shuffled_share: 0.45
-  weights: {alignment: 0.7, bare: 0.07, rare: 4}
+  shuffled_share: 0.25
+  weights: {alignment: 1.3, bare: 0.12, rare: 5}
 output: ../../runs/rrqnet_extended
 
 model:
@@ -26,12 +26,13 @@ model:
 
 language:
   model: esm2
-  alignment_share: 0.5
+  alignment_share: 0.25
   sequence_share: 0.85
-  longest: 1
+  longest: 110
   longer_share: 0.075
 
-maps: {plmdca: 0.03, couplings: 0.14, given: 0.07, refined: 0.11, informed: 0.15, simulated: 0.04, decoy: 0.04, structure: 0.42, per_chain: 3, wrong_weight: 1.3}
+maps: {plmdca: 0.03, couplings: 0.13, given: 0.06, refined: 0.1, informed: 0.2, simulated: 0.03, decoy: 0.06, structure: 0.39,
+       mistaken: 0.3, per_chain: 4, wrong_weight: 1.15}
 
 training:
   epochs: 10

@@ -158,6 +158,16 @@ ContactMap map_of(const NativeContacts& native) {
   return map;
 }
 
+NativeContacts native_of(const ContactMap& copy, NativeContacts native) {
+  for (size_t pair = 0; pair < copy.distances.size(); ++pair) {
+    if (native.labels[pair] == PairLabel::unknown) continue;
+    native.labels[pair] =
+        copy.distances[pair] < contact_distance ? PairLabel::contact : PairLabel::apart;
+  }
+  native.distances = copy.distances;
+  return native;
+}
+
 ContactMap misfold(const NativeContacts& native, const NativeContacts& donor, const Tensor& likely,
                    Flaw flaw, Random& random) {
   Trace trace = trace_of(native);

@@ -33,5 +33,7 @@ ContactMap misfold(const NativeContacts& native, const NativeContacts& donor, co
 
 /// The true contacts as a complete map, with distances if they are known.
 ContactMap map_of(const NativeContacts& native);
+/// The truth if a misfolded copy of `native` were the real structure.
+NativeContacts native_of(const ContactMap& copy, NativeContacts native);
 
 }  // namespace contactnet

@@ -142,6 +142,15 @@ ContactMap handled(ContactMap map, Random& random) {
 
 }  // namespace
 
+std::pair<ContactMap, NativeContacts> mistaken_model(Scene& scene, float severity, Random& random) {
+  const NativeContacts donor = donor_for(scene, random);
+  const Tensor& likely = scene.prior().contacts();
+  const Flaw flaw = random.chance(0.6F * severity) ? Flaw::refolded : Flaw::moved;
+  NativeContacts truth =
+      native_of(misfold(scene.truth(), donor, likely, flaw, random), scene.truth());
+  return {misfold(scene.truth(), donor, likely, Flaw::none, random), std::move(truth)};
+}
+
 ContactMap make_map(Scene& scene, const MapShares& shares, Random& random, const Graph& predictor) {
   // Real programs' maps are few, so the chains that have some show them more often.
   const float given = shares.given * (scene.chain().maps.empty() ? 1 : 12);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include <contactnet/train/data/map_maker.hpp>
 #include <contactnet/train/data/scene.hpp>
 
@@ -9,5 +11,10 @@ namespace contactnet {
 /// `shares.plmdca` draws the map that serves `predictor` when none is given. It may have no pairs.
 ContactMap make_map(Scene& scene, const MapShares& shares, Random& random,
                     const Graph& predictor = {});
+
+/// A wrong model that is as well built as a real structure, and the truth to judge it by. Only the
+/// true structure is that well built, so it plays the model, and a misfolded copy plays the truth.
+/// `severity` is the chance that the whole fold differs.
+std::pair<ContactMap, NativeContacts> mistaken_model(Scene& scene, float severity, Random& random);
 
 }  // namespace contactnet

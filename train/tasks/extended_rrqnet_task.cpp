@@ -14,16 +14,12 @@
 namespace contactnet {
 namespace {
 
-/// Structure predictors fail where a language model knows little, so there most structures give way
-/// to wrong folds.
-MapShares as_predictors_fare(MapShares shares, const Prior& prior, const ChainLayout& chains) {
+/// From 0 to 1. Structure predictors fail where a language model knows little.
+float difficulty(const Prior& prior, const ChainLayout& chains) {
   const ContactMap map = map_from_matrix(prior.contacts(), chains);
   float sum = 0;
   for (const Contact& pair : top_contacts(map, map.length)) sum += pair.score;
-  const float failing = std::clamp(1.6F - 2 * sum / static_cast<float>(map.length), 0.0F, 0.85F);
-  shares.decoy += failing * shares.structure;
-  shares.structure *= 1 - failing;
-  return shares;
+  return std::clamp(1.6F - 1.8F * sum / static_cast<float>(map.length), 0.05F, 1.0F);
 }
 
 class ExtendedRrqnetTask final : public SceneTask {
@@ -70,20 +66,21 @@ class ExtendedRrqnetTask final : public SceneTask {
     Scene scene = training_scene(crop, lighting);
     const Prior& prior = scene.prior();
     // Every other kind of map draws on the true sequence's fold.
-    MapShares shares = lighting.shuffled ? MapShares{.refined = 1} : run().settings().maps;
-    if (lighting.language) shares = as_predictors_fare(shares, prior, scene.layout());
-    const Tensor truth = contact_targets(scene.truth());
+    const MapShares shares = lighting.shuffled ? MapShares{.refined = 1} : run().settings().maps;
+    const float hard = lighting.language ? difficulty(prior, scene.layout()) : 0;
     std::map<std::string, std::vector<Tensor>> inputs;
-    std::vector<Tensor> weights;
+    std::vector<Tensor> targets, weights;
     for (int count = 0; count < candidates_.per_chain; ++count) {
-      const ContactMap map = make_map(scene, shares, random);
+      const auto [map, truth] = random.chance(candidates_.mistaken * hard)
+                                    ? mistaken_model(scene, hard, random)
+                                    : std::pair(make_map(scene, shares, random), scene.truth());
       for (const auto& [name, input] : map_inputs(graph(), {.map = map, .prior = &prior}))
         inputs[name].push_back(input);
-      weights.push_back(pair_weights(map, scene.truth(), truth));
+      targets.push_back(contact_targets(truth));
+      weights.push_back(pair_weights(map, truth, targets.back()));
     }
     Batch result{query_inputs(graph(), scene.view()),
-                 {{"logits", Loss::binary_cross_entropy,
-                   stack_images(host(), std::vector(weights.size(), truth)),
+                 {{"logits", Loss::binary_cross_entropy, stack_images(host(), targets),
                    stack_images(host(), weights)}}};
     for (const auto& [name, parts] : inputs) result.inputs[name] = stack_images(host(), parts);
     return result;

@@ -19,6 +19,8 @@ struct CandidateSettings {
   float wrong_weight = 1;
   /// The share of lone sequences, without a language model, that are shuffled.
   float shuffled = 0;
+  /// The share of maps that are well-built wrong models, where a language model knows least.
+  float mistaken = 0;
 };
 
 std::unique_ptr<Task> make_rrqnet_task(const Run& run, const RrqnetSettings& model,
