@@ -186,8 +186,8 @@ TEST_CASE("the shipped weights give their known figures for the example") {
                                                          {77, 110, 0.9980F}})
     CHECK(chances.values()[i * 161 + j] == near(chance));
   const MapScore map = Scorer(on_cpu).score(ras).maps.at(0);
-  CHECK(map.expected_precision == near(0.4068));
-  CHECK(map.expected_recall.value() == near(0.1918));
+  CHECK(map.expected_precision == near(0.3942));
+  CHECK(map.expected_recall.value() == near(0.1850));
 }
 
 TEST_CASE("a lone sequence of any length can be refined") {

@@ -41,7 +41,8 @@ CONTACTNET_MEMBERS(NativeContacts, length, labels, distances, mapping, chains)
 CONTACTNET_MEMBERS(Verdict, accuracy, residue_f1)
 CONTACTNET_MEMBERS(Evaluation, length, table, correlation, inter, candidates, complete, chains)
 CONTACTNET_MEMBERS(MapEvaluation, target, file, method, mapping, evaluation)
-CONTACTNET_MEMBERS(RunSummary, length, depth, neff, language_model, device, features, network,
+CONTACTNET_MEMBERS(RunSummary::Rows, depth, neff)
+CONTACTNET_MEMBERS(RunSummary, length, depth, neff, used, language_model, device, features, network,
                    bytes)
 CONTACTNET_MEMBERS(MapScore, contacts, pairs, score, precision, recall, f1, missed, residue_f1,
                    residues, truth)
