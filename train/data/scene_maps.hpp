@@ -14,7 +14,7 @@ ContactMap make_map(Scene& scene, const MapShares& shares, Random& random,
 
 /// A wrong model that is as well built as a real structure, and the truth to judge it by. Only the
 /// true structure is that well built, so it plays the model, and a misfolded copy plays the truth.
-/// `severity` is the chance that the whole fold differs.
+/// The greater the `severity`, from 0 to 1, the more often the whole fold differs.
 std::pair<ContactMap, NativeContacts> mistaken_model(Scene& scene, float severity, Random& random);
 
 }  // namespace contactnet
